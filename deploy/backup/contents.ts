@@ -2,7 +2,7 @@
 import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { cp, lstat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { refusal } from "#api/refusal";
 import type { Home } from "#cli/home";
 import errand from "../../package.json" with { type: "json" };

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { readSettings } from "#runtime/settings";
 import { schemas } from "./services.ts";
 

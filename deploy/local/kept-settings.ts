@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from "node:fs";
-import { z } from "zod";
+import * as z from "zod";
 import { refusal } from "#api/refusal";
 import type { Home } from "#cli/home";
 

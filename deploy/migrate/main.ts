@@ -1,5 +1,5 @@
 // Creates each service's roles and schema, and brings the schemas up to date. Safe to run again.
-import { z } from "zod";
+import * as z from "zod";
 import { crash, createLog } from "#runtime/log";
 import { serviceNames } from "#runtime/service-names";
 import { readSettings } from "#runtime/settings";

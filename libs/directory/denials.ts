@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { type ActionClass, actionClasses, isToolName } from "#api/tool-table";
 
 /** One of the operator's denials. It matches an action that fits all of its fields. */

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { parse } from "yaml";
-import { z } from "zod";
+import * as z from "zod";
 import { refusal } from "#api/refusal";
 import { scopes } from "#api/scopes";
 import { type Denial, denialSchema } from "./denials.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { refusal } from "#api/refusal";
 
 /** host:port, or a DNS name with a port that resolves to every replica. */

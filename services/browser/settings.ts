@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { address, commaList, origin, serviceSettings } from "#runtime/settings";
 import { holdsAuthorities } from "./chromium/authorities.ts";
 

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { address, serviceSettings } from "#runtime/settings";
 
 export const schedulerSettings = serviceSettings.extend({

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { type Cookie, type CookieFile, expiryOf, invalidFile } from "./cookie.ts";
 
 const flag = z.union([z.boolean(), z.stringbool()]).nullish();

@@ -1,5 +1,5 @@
 import type { LanguageModelV3FunctionTool, LanguageModelV3Message } from "@ai-sdk/provider";
-import { z } from "zod";
+import * as z from "zod";
 import { present } from "#api/present";
 import { estimateTokens } from "#observation/render";
 import { untrusted } from "#observation/untrusted";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { address, commaList, origin } from "#runtime/settings";
 
 /** These mean what they do to the gateway and the browser service, and take the same values. */

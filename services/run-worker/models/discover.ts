@@ -1,5 +1,5 @@
 import { create } from "@bufbuild/protobuf";
-import { z } from "zod";
+import * as z from "zod";
 import { refusal } from "#api/refusal";
 import { ThinkingLevel } from "#proto/errand/common/v1/execution";
 import { type Model, ModelSchema, Protocol } from "#proto/errand/model/v1/model_service";

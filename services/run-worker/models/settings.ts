@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { commaList } from "#runtime/settings";
 
 export const modelSettings = {

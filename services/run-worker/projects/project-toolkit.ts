@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { present } from "#api/present";
 import type { Reason } from "#api/refusal";
 import { holds } from "#api/scopes";

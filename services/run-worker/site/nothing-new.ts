@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { refusal } from "#api/refusal";
 import type { RunContext } from "../agent/run-context.ts";
 import { defineTool, type Tool } from "../tools/tool.ts";

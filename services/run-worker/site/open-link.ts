@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { present } from "#api/present";
 import { refusal } from "#api/refusal";
 import { checkLinkLimit, maxOpenedLinks } from "#observation/link-limit";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { present } from "#api/present";
 import type { Reason } from "#api/refusal";
 import type { Observation } from "#proto/errand/browser/v1/observation";

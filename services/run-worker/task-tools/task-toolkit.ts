@@ -1,5 +1,5 @@
 import type { Client } from "@connectrpc/connect";
-import { z } from "zod";
+import * as z from "zod";
 import { present } from "#api/present";
 import { type Reason, refusal } from "#api/refusal";
 import { holds } from "#api/scopes";

@@ -1,5 +1,5 @@
 import type { ToolCallPart } from "ai";
-import { z } from "zod";
+import * as z from "zod";
 import { present } from "#api/present";
 import { failure, failureOf, hasReason } from "#api/refusal";
 import type { Failure } from "#proto/errand/common/v1/failure";

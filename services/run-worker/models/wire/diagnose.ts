@@ -1,5 +1,5 @@
 import { ConnectError } from "@connectrpc/connect";
-import { z } from "zod";
+import * as z from "zod";
 import { type Reason, refusal } from "#api/refusal";
 
 export interface Diagnosis {
