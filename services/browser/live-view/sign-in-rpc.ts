@@ -3,7 +3,7 @@ import { failure, refusal } from "#api/refusal";
 import type { SignInService } from "#proto/errand/site/v1/sign_in_service";
 import { callerOf } from "#runtime/rpc/caller";
 import type { BrowserService } from "../browser-service.ts";
-import { findProfile } from "../profiles/find-profile.ts";
+import { checkNotPublic, findProfile } from "../profiles/find-profile.ts";
 import { LiveView } from "./live-view.ts";
 
 /** How long a finished view can still be asked how it ended. */
@@ -23,10 +23,7 @@ export function createSignInRpc(service: BrowserService): ServiceImpl<typeof Sig
 
   return {
     async startSignIn({ site }, context) {
-      const profile = await findProfile(service.db, callerOf(context), site);
-      if (profile.public) {
-        throw refusal("INVALID_REQUEST", `${profile.name} is a public site, and needs no sign-in.`);
-      }
+      const profile = checkNotPublic(await findProfile(service.db, callerOf(context), site));
       const replaced = failure("LIVE_VIEW_CANCELLED", "A newer sign-in took this one's place.");
       for (const earlier of views.values()) {
         if (earlier.profile.id === profile.id) void earlier.end(replaced);

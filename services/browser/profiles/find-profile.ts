@@ -3,11 +3,10 @@ import { refusal, refusalOf } from "#api/refusal";
 import { holds } from "#api/scopes";
 import { type Owner, ownerOf } from "#directory/directory";
 import type { Seed } from "#proto/errand/consent/v1/authority_service";
-import { SiteState } from "#proto/errand/site/v1/site_service";
 import type { Database } from "#runtime/database/database";
 import { idOrName } from "#runtime/database/id-or-name";
 import type { Runtime } from "#runtime/service";
-import { howToSignIn } from "#sites/site-command";
+import { checkReady } from "#sites/check-ready";
 import { ProfileRow } from "./profile-row.ts";
 
 export async function findProfile(
@@ -30,16 +29,6 @@ export function checkNotPublic(profile: ProfileRow): ProfileRow {
     throw refusal(
       "INVALID_REQUEST",
       `"${profile.name}" is public and keeps no sign-in. To sign in, add it under another name without --public.`,
-    );
-  }
-  return profile;
-}
-
-export function checkReady(profile: ProfileRow): ProfileRow {
-  if (profile.state !== SiteState.READY) {
-    throw refusal(
-      "PROFILE_NOT_READY",
-      `Sign-in needed: "${profile.name}" is not signed in. ${howToSignIn(profile.name)}`,
     );
   }
   return profile;

@@ -3,11 +3,12 @@ import { ownerOf } from "#directory/directory";
 import type { SiteService } from "#proto/errand/site/v1/site_service";
 import { findPage } from "#runtime/database/paging";
 import { callerOf } from "#runtime/rpc/caller";
+import { checkReady } from "#sites/check-ready";
 import type { BrowserService } from "../browser-service.ts";
 import { readForOwner } from "../reader/read-for-owner.ts";
 import { importSignIn } from "../sign-in/import-sign-in.ts";
 import { addProfile } from "./add-profile.ts";
-import { checkNotPublic, checkReady, findProfile } from "./find-profile.ts";
+import { checkNotPublic, findProfile } from "./find-profile.ts";
 import { ProfileRow, toSite } from "./profile-row.ts";
 
 export function createSiteRpc(service: BrowserService): ServiceImpl<typeof SiteService> {

@@ -1,6 +1,7 @@
 import { create } from "@bufbuild/protobuf";
 import type { CallOptions } from "@connectrpc/connect";
 import type { ErrandClient } from "#api/client";
+import { modelName } from "#api/model-name";
 import { present } from "#api/present";
 import { refusal } from "#api/refusal";
 import { holds } from "#api/scopes";
@@ -9,7 +10,7 @@ import {
   type Selection,
   SelectionSchema,
 } from "#proto/errand/conversation/v1/conversation_service";
-import { SiteState } from "#proto/errand/site/v1/site_service";
+import { checkReady } from "#sites/check-ready";
 
 export interface Lookup {
   api: ErrandClient;
@@ -21,14 +22,7 @@ export async function findReadySite({ api, caller, options }: Lookup, reference:
   if (!holds(caller, "browser.profile.read")) {
     throw refusal("PROFILE_SCOPE_MISSING", "To use a site, your token needs browser.profile.read.");
   }
-  const site = present((await api.sites.getSite({ site: reference }, options)).site);
-  if (site.state !== SiteState.READY) {
-    throw refusal(
-      "PROFILE_NOT_READY",
-      `${site.name} is not signed in. Run \`errand site login\` first.`,
-    );
-  }
-  return site;
+  return checkReady(present((await api.sites.getSite({ site: reference }, options)).site));
 }
 
 /** Checks what a selection names, and puts ids and paths in the place of the names. */
@@ -51,7 +45,7 @@ export async function resolveSelection(
     asked.model &&
       api.models
         .getModel({ model: asked.model }, options)
-        .then(({ model }) => `${model?.providerId}/${model?.modelId}`),
+        .then(({ model }) => modelName(present(model))),
   ]);
   return { ...asked, site, project: project || asked.project, model };
 }

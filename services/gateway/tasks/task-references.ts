@@ -4,9 +4,9 @@ import { present } from "#api/present";
 import { refusal, tolerate } from "#api/refusal";
 import { changedFields } from "#api/task-changes";
 import { PermissionMode } from "#proto/errand/common/v1/execution";
-import { SiteState } from "#proto/errand/site/v1/site_service";
 import type { TaskDefinition } from "#proto/errand/task/v1/task";
 import type { SkipDefaults } from "#proto/errand/task/v1/task_service";
+import { checkReady } from "#sites/check-ready";
 
 /** A new task takes a copy of the defaults, so that changing them later leaves it alone. */
 export async function copyDefaults(
@@ -38,13 +38,7 @@ export async function checkReferences(
   if (current && changedFields(current, definition).length === 0) return;
   const { browserProfileId, workspacePath, providerId, modelId } = definition;
   if (browserProfileId) {
-    const site = present((await sites.getSite({ site: browserProfileId }, options)).site);
-    if (site.state !== SiteState.READY) {
-      throw refusal(
-        "PROFILE_NOT_READY",
-        `${site.name} is not signed in. Run \`errand site login\` or \`errand site import\` first.`,
-      );
-    }
+    checkReady(present((await sites.getSite({ site: browserProfileId }, options)).site));
   }
   if (workspacePath && workspacePath !== current?.workspacePath) {
     const { project } = await projects.getProject({ project: workspacePath }, options);
