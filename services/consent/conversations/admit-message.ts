@@ -3,7 +3,7 @@ import { create, toBinary } from "@bufbuild/protobuf";
 import { answerDigest } from "#api/answer-digest";
 import { expiryOf, messageBudget } from "#api/budget";
 import { present } from "#api/present";
-import { refusal, refusalOf } from "#api/refusal";
+import { refusalOf } from "#api/refusal";
 import { isRunScope } from "#api/scopes";
 import { toTimestamp } from "#api/time";
 import { titleOfText } from "#api/title";
@@ -17,7 +17,7 @@ import {
   SendMessageRequestSchema,
 } from "#proto/errand/conversation/v1/conversation_service";
 import type { Database } from "#runtime/database/database";
-import { sql } from "#runtime/database/sql";
+import { keyConflict, lockKey } from "#runtime/database/locks";
 import type { Commit } from "#runtime/events/outbox";
 import { traceOrigin } from "#runtime/telemetry/trace";
 import { type FollowResolution, resolveFollow } from "../follow/resolve-follow.ts";
@@ -39,7 +39,6 @@ export function admitMessage(
 ): Promise<Seed> {
   const message = present(request.message);
   return commit(async (tx, emit) => {
-    await lockAdmission(tx, caller, message);
     await checkTokenLive(tx, caller);
     const replay = await findReplay(tx, caller, message);
     if (replay) return replay.seed;
@@ -76,33 +75,14 @@ export function admitMessage(
   });
 }
 
-/** The token's lock makes its revocation wait. The key's makes a retry wait for the request that it repeats. */
-async function lockAdmission(
-  tx: Database,
-  { tenant, principal, tokenId }: Caller,
-  { idempotencyKey }: SendMessageRequest,
-): Promise<void> {
-  // A lock on null is no lock.
-  const key = idempotencyKey ? `${tenant}/${principal}/${idempotencyKey}` : null;
-  await sql(tx)`
-    select pg_advisory_xact_lock_shared(hashtextextended(${tokenId}, 0)),
-      pg_advisory_xact_lock(hashtextextended(${key}, 0))`;
-}
-
 async function findReplay(
   tx: Database,
   caller: Caller,
   message: SendMessageRequest,
 ): Promise<RunRow | undefined> {
-  const { idempotencyKey } = message;
-  if (!idempotencyKey) return undefined;
-  const run = await tx.findOne(RunRow, { ...ownerOf(caller), idempotencyKey });
-  if (run && run.requestHash !== hashOf(caller, message)) {
-    throw refusal(
-      "IDEMPOTENCY_CONFLICT",
-      "This key was used for another message, site or setting, so nothing was sent. Use a new key.",
-    );
-  }
+  const key = await lockKey(tx, caller, message.idempotencyKey);
+  const run = key && (await tx.findOne(RunRow, key));
+  if (run && run.requestHash !== hashOf(caller, message)) throw keyConflict();
   return run ?? undefined;
 }
 

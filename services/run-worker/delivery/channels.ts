@@ -12,7 +12,7 @@ import {
 import { readStored } from "#runtime/database/columns";
 import type { Database } from "#runtime/database/database";
 import { checkName, idOrName } from "#runtime/database/id-or-name";
-import { sql } from "#runtime/database/sql";
+import { lock } from "#runtime/database/locks";
 import { seal, unseal } from "#runtime/seal";
 import type { Courier } from "./courier.ts";
 import { generateSecret, openOutlet } from "./kinds/open-outlet.ts";
@@ -45,9 +45,7 @@ export async function addChannel(
     createdAt: new Date(),
   };
   await db.transactional(async (tx) => {
-    await sql(
-      tx,
-    )`select pg_advisory_xact_lock(hashtext(${`channels ${owner.tenant}/${owner.principal}`}))`;
+    await lock(tx, `channels ${owner.tenant}/${owner.principal}`);
     const others = await tx.find(ChannelRow, ownerOf(owner));
     if (others.some((other) => other.name === name)) {
       throw refusal(

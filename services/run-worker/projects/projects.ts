@@ -5,6 +5,7 @@ import { type Owner, ownerOf } from "#directory/directory";
 import type { AddProjectRequest } from "#proto/errand/project/v1/project_service";
 import type { Database } from "#runtime/database/database";
 import { checkName, idOrName } from "#runtime/database/id-or-name";
+import { lock } from "#runtime/database/locks";
 import { sql } from "#runtime/database/sql";
 import type { RunWorkerSettings } from "../settings.ts";
 import type { Worker } from "../worker.ts";
@@ -36,7 +37,7 @@ export async function addProject(
   checkName(name);
   return db.transactional(async (tx) => {
     // Adding is rare, and each addition must see all the others.
-    await sql(tx)`select pg_advisory_xact_lock(hashtext('errand projects'))`;
+    await lock(tx, "projects");
     const known = await tx.findOne(ProjectRow, { ...ownerOf(owner), name });
     const workspacePath = await placeUnderRoot(
       settings,

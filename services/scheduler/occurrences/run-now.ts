@@ -1,6 +1,6 @@
 import type { Owner } from "#directory/directory";
 import type { RunTaskRequest } from "#proto/errand/task/v1/task_service";
-import { keyConflict, lockKey } from "../idempotency.ts";
+import { keyConflict, lockKey } from "#runtime/database/locks";
 import { checkNotCancelled, lockTask } from "../tasks/locked-task.ts";
 import type { Work } from "../work.ts";
 import { countFailures } from "./count-failures.ts";

@@ -18,8 +18,8 @@ import {
   CreateTaskRequestSchema,
 } from "#proto/errand/task/v1/task_service";
 import { checkName } from "#runtime/database/id-or-name";
+import { keyConflict, lockKey } from "#runtime/database/locks";
 import { validate } from "#runtime/rpc/validation";
-import { keyConflict, lockKey } from "../idempotency.ts";
 import { countFailures } from "../occurrences/count-failures.ts";
 import { settleDue } from "../occurrences/record-occurrences.ts";
 import type { Work } from "../work.ts";
