@@ -1,5 +1,5 @@
 import { createClient } from "@connectrpc/connect";
-import { Button, Group, Stack, Text, Textarea, TextInput } from "@mantine/core";
+import { Button, Group, Stack, Text, Textarea } from "@mantine/core";
 import { useInputState } from "@mantine/hooks";
 import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
@@ -11,6 +11,7 @@ import { TaskService } from "#proto/errand/task/v1/task_service";
 import type { ModelChoice } from "../pickers/model-picker.tsx";
 import { transport } from "../session/api.ts";
 import { Loaded } from "../shared/loaded.tsx";
+import { NameField } from "../shared/name-field.tsx";
 import { Problem } from "../shared/problem.tsx";
 import { type Timing, toCadence, toTiming } from "../tasks/form/timing.ts";
 import { TimingFields, useHomeZone } from "../tasks/form/timing-fields.tsx";
@@ -72,7 +73,7 @@ function FirstTask({ site, model, zone }: TaskStepProps & { zone: string }) {
           value={instruction}
           onChange={setInstruction}
         />
-        <TextInput label="Name" required maxLength={100} value={name} onChange={setName} />
+        <NameField required value={name} onChange={setName} />
         <TimingFields value={timing} onChange={setTiming} />
         <Problem error={start.error} />
         <Group gap="sm">

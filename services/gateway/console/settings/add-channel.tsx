@@ -5,6 +5,7 @@ import { useInputState } from "@mantine/hooks";
 import { useState } from "react";
 import { ChannelService, ChannelSettingsSchema } from "#proto/errand/channel/v1/channel_service";
 import { FormDialog } from "../shared/form-dialog.tsx";
+import { NameField } from "../shared/name-field.tsx";
 import { ShownOnce } from "./parts.tsx";
 
 const secret = { type: "password", autoComplete: "new-password" };
@@ -82,7 +83,7 @@ export function AddChannel({ onClose }: { onClose(): void }) {
         value={kind}
         onChange={({ target }) => setKind(target.value as Kind)}
       />
-      <TextInput label="Name" placeholder={kind} maxLength={100} value={name} onChange={setName} />
+      <NameField placeholder={kind} value={name} onChange={setName} />
       {Object.entries<TextInputProps>(kinds[kind]).map(([field, props]) => (
         <TextInput
           key={`${kind} ${field}`}

@@ -7,6 +7,7 @@ import { useProjects } from "../pickers/use-projects.ts";
 import { Empty } from "../shared/empty.tsx";
 import { FormDialog } from "../shared/form-dialog.tsx";
 import { Loaded } from "../shared/loaded.tsx";
+import { NameField } from "../shared/name-field.tsx";
 import { Problem } from "../shared/problem.tsx";
 import { Card, Confirmed, Intro } from "./parts.tsx";
 
@@ -75,14 +76,7 @@ function AddProject({ onClose }: { onClose(): void }) {
       onSubmit={() => add.mutate({ name, path, current })}
       onClose={onClose}
     >
-      <TextInput
-        label="Name"
-        required
-        data-autofocus
-        maxLength={100}
-        value={name}
-        onChange={setName}
-      />
+      <NameField required data-autofocus value={name} onChange={setName} />
       <TextInput
         label="Folder"
         description="Under Errand's project root. It is made if it is missing."

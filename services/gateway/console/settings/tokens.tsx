@@ -1,5 +1,5 @@
 import { useInfiniteQuery, useMutation, useQuery } from "@connectrpc/connect-query";
-import { Badge, Checkbox, Group, NativeSelect, Text, TextInput } from "@mantine/core";
+import { Badge, Checkbox, Group, NativeSelect, Text } from "@mantine/core";
 import { useInputState } from "@mantine/hooks";
 import { useState } from "react";
 import { defaultScopes, tokenKinds } from "#api/token-kinds";
@@ -8,6 +8,7 @@ import { SessionService } from "#proto/errand/session/v1/session_service";
 import { type Token, TokenService } from "#proto/errand/token/v1/token_service";
 import { FormDialog } from "../shared/form-dialog.tsx";
 import { Loaded } from "../shared/loaded.tsx";
+import { NameField } from "../shared/name-field.tsx";
 import { Older } from "../shared/older.tsx";
 import { paging } from "../shared/paging.ts";
 import { When } from "../shared/when.tsx";
@@ -91,14 +92,7 @@ function CreateToken({ onClose }: { onClose(): void }) {
       onSubmit={() => create.mutate({ name, actor, scopes })}
       onClose={onClose}
     >
-      <TextInput
-        label="Name"
-        required
-        data-autofocus
-        maxLength={100}
-        value={name}
-        onChange={setName}
-      />
+      <NameField required data-autofocus value={name} onChange={setName} />
       <NativeSelect
         label="Kind"
         description={kinds[actor]?.note}

@@ -4,6 +4,7 @@ import { useInputState } from "@mantine/hooks";
 import { SiteService } from "#proto/errand/site/v1/site_service";
 import { isXUrl, xNotice } from "#sites/x";
 import { FormDialog } from "../shared/form-dialog.tsx";
+import { NameField } from "../shared/name-field.tsx";
 
 /** People leave the scheme out, as they do in an address bar. */
 const withScheme = (address: string) => (address.includes("://") ? address : `https://${address}`);
@@ -37,7 +38,7 @@ export function AddSite({ onClose }: { onClose(): void }) {
         onChange={setAddress}
       />
       {isXUrl(url) && <Text size="sm">{xNotice}</Text>}
-      <TextInput label="Name" placeholder={host} maxLength={100} value={name} onChange={setName} />
+      <NameField placeholder={host} value={name} onChange={setName} />
       <TextInput
         label="Other origins"
         description="Only if its pages lead to other hosts. Separate them with commas."

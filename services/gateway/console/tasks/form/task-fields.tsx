@@ -18,6 +18,7 @@ import { ModelPicker } from "../../pickers/model-picker.tsx";
 import { ProjectPicker } from "../../pickers/project-picker.tsx";
 import { SitePicker } from "../../pickers/site-picker.tsx";
 import { Loaded } from "../../shared/loaded.tsx";
+import { NameField } from "../../shared/name-field.tsx";
 import { fieldLabels, notifyLabels, reportLabels } from "../field-words.ts";
 import { scopeLabels } from "../scope-labels.ts";
 import type { Draft, Limit } from "./draft.ts";
@@ -35,10 +36,9 @@ const siteScope = "browser.profile.read";
 export function TaskFields({ draft, change }: FieldsProps) {
   return (
     <>
-      <TextInput
+      <NameField
         label={fieldLabels.name}
         required
-        maxLength={100}
         value={draft.name}
         onChange={({ target }) => change({ name: target.value })}
       />
