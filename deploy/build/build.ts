@@ -1,6 +1,6 @@
 // Bundles every program into dist/. A bundle starts several times faster than node_modules loads.
 import { chmod, mkdir, readdir, rm } from "node:fs/promises";
-import { build } from "esbuild";
+import { build, type Plugin } from "esbuild";
 import { serviceNames } from "#runtime/service-names";
 import { boundaries } from "./boundaries.ts";
 import { buildClient } from "./build-client.ts";
@@ -16,10 +16,19 @@ const unusedDrivers = [
 const commonJsGlobals = `import { createRequire as __createRequire } from "node:module";
 const require = __createRequire(import.meta.url), __dirname = import.meta.dirname;`;
 
+/** The AI SDK imports zod in a form that keeps all of it, and every program would load its translations. */
+const englishZod: Plugin = {
+  name: "english-zod",
+  setup: (build) =>
+    build.onLoad({ filter: /\/zod\/v4\/locales\/index\.js$/ }, () => ({
+      contents: 'export { default as en } from "./en.js";',
+    })),
+};
+
 const shared = {
   bundle: true,
   outdir: "dist",
-  plugins: [boundaries(process.cwd())],
+  plugins: [boundaries(process.cwd()), englishZod],
   logLevel: "error" as const,
 };
 
