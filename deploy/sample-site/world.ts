@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 
-export type FollowState = "none" | "following" | "pending";
+type FollowState = "none" | "following" | "pending";
 
 export interface Account {
   id: number;

@@ -119,7 +119,7 @@ function spellOutTimes(expression: string): string {
   return [valuesOf(minute).join(), valuesOf(hour).join(), ...days].join(" ");
 }
 
-export function parseCron(expression: string): CronPattern {
+function parseCron(expression: string): CronPattern {
   try {
     return new CronPattern(expression, undefined, { mode: "5-part" });
   } catch {

@@ -1,7 +1,7 @@
 // Everything that Errand knows about X, in one place so that it can be replaced when X changes.
 // These facts come from public projects and have not been checked against the live site.
 
-export const xOrigin = "https://x.com";
+const xOrigin = "https://x.com";
 
 /** Hosts whose paths name the same accounts. Their cookies are not shared. */
 const hosts = /^(?:(?:www|mobile)\.)?(?:x|twitter)\.com$/;

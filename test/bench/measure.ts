@@ -4,7 +4,7 @@ export async function timed(work) {
   return performance.now() - start;
 }
 
-export function percentile(samples, share) {
+function percentile(samples, share) {
   return samples.toSorted((a, b) => a - b)[Math.ceil(samples.length * share) - 1];
 }
 

@@ -2,7 +2,7 @@ import { lookup, Resolver } from "node:dns/promises";
 import { once } from "node:events";
 import { connect, isIP, type Socket } from "node:net";
 
-export interface Destination {
+interface Destination {
   addresses: string[];
   port: number;
 }

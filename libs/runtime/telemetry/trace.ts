@@ -5,7 +5,7 @@ import { failureOf } from "#api/refusal";
 /** Ids, counts and words from fixed sets. Never what an owner, a page or a model wrote. */
 export type Attributes = Record<string, string | number | boolean | undefined>;
 
-export interface SpanStart {
+interface SpanStart {
   name: string;
   traceId: string;
   /** Absent for the trace's root. */

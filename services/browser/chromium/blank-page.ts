@@ -7,7 +7,7 @@ import type { Launched } from "./launch.ts";
 import type { Ruling } from "./navigation-guard.ts";
 
 /** What a page is allowed. */
-export interface Confinement {
+interface Confinement {
   dial(route: Route): Promise<Socket>;
   judge(url: string, isPopUp: boolean): Ruling;
 }

@@ -29,7 +29,7 @@ export async function whileSignedIn<Result>(
  * After a page has been read: a signed-out page must never pass for an empty feed. A healthy page
  * costs one look. One that raises doubt is settled at the entry page, and then loaded again.
  */
-export async function checkSignedIn(service: BrowserService, lease: Lease): Promise<void> {
+async function checkSignedIn(service: BrowserService, lease: Lease): Promise<void> {
   const { profile } = lease;
   if (!profile.public) {
     const tab = await lease.tab();

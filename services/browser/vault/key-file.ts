@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { refusal } from "#api/refusal";
 
-export interface VaultKey {
+interface VaultKey {
   /** Stored beside what the key sealed. It gives nothing of the key away. */
   id: string;
   bytes: Buffer;

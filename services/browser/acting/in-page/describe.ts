@@ -6,7 +6,7 @@ import { isSearchField, isSubmitButton, type Submission, submissionOf } from "./
 import { accessibleName, identityOf, itemTextOf } from "./identity.ts";
 
 /** What a control is by its markup. No word of its label counts, so it is the same in any language. */
-export type Trait =
+type Trait =
   | "tab"
   | "disclosure"
   | "paging"

@@ -15,7 +15,7 @@ let held: { node: Element; facts: ControlFacts } | undefined;
 let candidates: Element[] = [];
 let endGuard: (() => Delivery) | undefined;
 
-export function hold(node: Element | undefined): ControlFacts | Hindrance {
+function hold(node: Element | undefined): ControlFacts | Hindrance {
   held = undefined;
   if (window !== top) return "framed";
   if (!node?.isConnected || node.ownerDocument !== document) return "gone";
