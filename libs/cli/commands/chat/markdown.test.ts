@@ -13,6 +13,10 @@ test.each([
   ["[https://bank.example](https://evil.example)", "https://bank.example <https://evil.example/>"],
   ["[@ada](https://x.com/ada)", "@ada <https://x.com/ada>"],
   ["[@ada](https://x.com/mallory)", "@ada (@mallory) <https://x.com/mallory>"],
+  ["[Ada @Ada](https://x.com/ada)", "Ada @Ada <https://x.com/ada>"],
+  ["[@eve, or @ada](https://x.com/eve)", "@eve, or @ada (@eve) <https://x.com/eve>"],
+  ["[@ada@eve](https://x.com/eve)", "@ada@eve (@eve) <https://x.com/eve>"],
+  ["| [Ada](https://x.com/mallory) |\n|-|", "Ada (@mallory) <https://x.com/mallory>"],
   ["a\x1b[8m `b\x07` \u202ec &#27;\n\n    d\x9b", "a[8m b c &#27;\n\n    d"],
 ])("%j reads as %j", (markdown, expected) => {
   expect(render(markdown)).toBe(expected);

@@ -1,4 +1,5 @@
 import { lexer, type MarkedToken, type Token, type Tokens } from "marked";
+import { endsInItsHandle } from "#sites/link-label";
 import { handleOfProfileUrl } from "#sites/x";
 import { printable } from "../../output.ts";
 
@@ -44,6 +45,8 @@ function block(token: MarkedToken, pen: Pen, indent: number): string {
         })
         .join(token.loose ? "\n\n" : "\n");
     case "table":
+      // A header with no rows under it may hold a link too.
+      if (token.rows.length === 0) return record([], token.header, pen, indent);
       return token.rows.map((row) => record(token.header, row, pen, indent)).join("\n\n");
     case "checkbox":
       return "";
@@ -104,7 +107,7 @@ function link(label: string, href: string, pen: Pen): string {
   const handle = handleOfProfileUrl(href);
   const parts = [
     label === href ? "" : label,
-    handle && label !== `@${handle}` && pen.paint("bold", `(@${handle})`),
+    handle && !endsInItsHandle(label, href) && pen.paint("bold", `(@${handle})`),
     pen.paint("dim", `<${address}>`),
   ];
   return parts.filter(Boolean).join(" ");

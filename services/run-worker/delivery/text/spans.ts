@@ -1,6 +1,7 @@
 import { decodeHTMLStrict, escapeUTF8 } from "entities";
 import { lexer, type MarkedToken, type Token, type Tokens } from "marked";
 import { printable } from "#cli/output";
+import { endsInItsHandle } from "#sites/link-label";
 import { handleOfProfileUrl } from "#sites/x";
 
 /** A run of text. Its style is kept beside it, so that no service parses the text itself. */
@@ -21,7 +22,7 @@ export function spansOfMarkdown(markdown: string): Span[] {
 
 /** A link's label, and where it really goes: the handle for a profile, and otherwise the host. */
 export function labelOf({ text, href }: Span): string {
-  if (!href || text === href) return text;
+  if (!href || text === href || endsInItsHandle(text, href)) return text;
   return `${text} (${handleOf(href) ?? new URL(href).host})`.replace(/^(\S+) \(\1\)$/i, "$1");
 }
 

@@ -20,6 +20,7 @@ test("a briefing reads as text, with its lists, tables and escapes", () => {
 
 test("a link shows the handle or the host that it really leads to", () => {
   expect(plain("[@ada](https://x.com/mallory)")).toBe("@ada (@mallory) <https://x.com/mallory>");
+  expect(plain("[Ada @ada](https://x.com/ada)")).toBe("Ada @ada <https://x.com/ada>");
   expect(html("[@ada](https://x.com/Ada)")).toBe('<a href="https://x.com/Ada">@ada</a>');
   expect(html("[bank.example](https://other.example/)")).toContain(
     ">bank.example (other.example)<",
