@@ -1,6 +1,10 @@
-/** An `errand site` command for a message, quoted so that it can be pasted into a POSIX shell. */
+/** A command for a message, quoted so that it can be pasted into a POSIX shell. */
+export function errandCommand(...words: string[]): string {
+  return `\`errand ${words.map(shellWord).join(" ")}\``;
+}
+
 export function siteCommand(...words: string[]): string {
-  return `\`errand site ${words.map(shellWord).join(" ")}\``;
+  return errandCommand("site", ...words);
 }
 
 /** The next step for a site that is signed out. */

@@ -11,6 +11,7 @@ import {
 } from "#proto/errand/conversation/v1/conversation_service";
 import { action } from "../action.ts";
 import { allPages } from "../all-pages.ts";
+import { answerText } from "../answer-text.ts";
 import { wholeNumber } from "../flags.ts";
 import { openClient } from "../open-client.ts";
 import { localTime, table } from "../output.ts";
@@ -78,13 +79,13 @@ function describeRun({ actor, createdAt, status, prompt, outcome, wait }: Run): 
     ? `${trouble.message} (${trouble.reason})`
     : outcome?.nothingNew
       ? "Nothing new."
-      : outcome?.answer;
+      : answerText(outcome?.answer ?? "");
   const heading = [
     toWord(ActorSchema, actor),
     localTime(createdAt),
     toWord(RunStatusSchema, status),
   ].join(" · ");
-  return `── ${heading}\n${prompt.replace(/^/gm, "> ")}\n\n${result ?? ""}`.trimEnd();
+  return `── ${heading}\n${prompt.replace(/^/gm, "> ")}\n\n${result}`.trimEnd();
 }
 
 async function connect(id: string, site: string) {

@@ -9,6 +9,7 @@ import {
 } from "#proto/errand/inbox/v1/inbox_service";
 import { action } from "../action.ts";
 import { allPages } from "../all-pages.ts";
+import { answerText } from "../answer-text.ts";
 import { oneOf, wholeNumber } from "../flags.ts";
 import { openClient } from "../open-client.ts";
 import { localTime } from "../output.ts";
@@ -65,7 +66,7 @@ async function showInbox({ limit, kind: kinds, unread, waiting, markRead }: Flag
   };
 }
 
-export function describeNotice(notice: Notice): string {
+function describeNotice(notice: Notice): string {
   const { title, kind, waiting, createdAt, reason, body, deliveries } = notice;
   const word =
     kind === NoticeKind.WAITING && !waiting ? "no longer waiting" : toWord(NoticeKindSchema, kind);
@@ -73,5 +74,6 @@ export function describeNotice(notice: Notice): string {
   const undelivered = deliveries
     .filter(({ state }) => state !== DeliveryState.DELIVERED)
     .map((delivery) => `→ ${delivery.channelName}: ${describeDelivery(delivery)}`);
-  return [`── ${heading.join(" · ")}`, body.trimEnd(), ...undelivered].join("\n").trimEnd();
+  const text = kind === NoticeKind.BRIEFING ? answerText(body) : body;
+  return [`── ${heading.join(" · ")}`, text.trimEnd(), ...undelivered].join("\n").trimEnd();
 }

@@ -1,5 +1,6 @@
 import { present } from "#api/present";
 import { type Task, TaskSchema } from "#proto/errand/task/v1/task";
+import { errandCommand } from "#sites/site-command";
 import { openClient } from "../../open-client.ts";
 import { localTime } from "../../output.ts";
 import { plainJson } from "../../plain-json.ts";
@@ -17,7 +18,7 @@ function changeState(
 
 export const pause = changeState(
   "pauseTask",
-  (name) => `Paused ${name}. Nothing falls due until \`errand task resume\`.`,
+  (name) => `Paused ${name}. Nothing falls due until ${errandCommand("task", "resume", name)}.`,
 );
 
 export const resume = changeState("resumeTask", (name, { nextDueAt, definition }) => {

@@ -14,7 +14,9 @@ import {
   OccurrenceStatus,
   OccurrenceStatusSchema,
 } from "#proto/errand/task/v1/task";
+import { errandCommand } from "#sites/site-command";
 import { allPages } from "../../all-pages.ts";
+import { answerText } from "../../answer-text.ts";
 import { openClient } from "../../open-client.ts";
 import { localTime, printable, table } from "../../output.ts";
 import { plainJson } from "../../plain-json.ts";
@@ -48,7 +50,7 @@ export async function history(name: string, { limit }: { limit: number }) {
     text: table(
       ["due", "outcome", "reason", "took", "tokens", "cost"],
       rows,
-      `${name} has not run yet. Try it with \`errand task run\`.`,
+      `${name} has not run yet. Try it with ${errandCommand("task", "run", name)}.`,
     ),
   };
 }
@@ -82,7 +84,7 @@ export async function run(name: string, flags: { wait?: boolean; idempotencyKey?
       conversationId: found || !failed ? id : "",
       occurrenceId: id,
     },
-    text: (!failed && answer) || summary + cause,
+    text: (!failed && answerText(answer)) || summary + cause,
     failed,
   };
 }
