@@ -81,6 +81,10 @@ function Access({ draft, change }: FieldsProps) {
     (scope.startsWith("project.") && !draft.project);
   const isFixed = (scope: string) =>
     draft.scopes.includes(scope) ? scope === siteScope && Boolean(draft.site) : needs(scope);
+  // A task's run never has the task tools, so their scopes are shown only to be taken away.
+  const offered = runScopes.filter(
+    (scope) => !scope.startsWith("schedule.") || draft.scopes.includes(scope),
+  );
   return (
     <Stack gap="sm">
       <SimpleGrid cols={twoColumns} spacing="sm">
@@ -103,7 +107,7 @@ function Access({ draft, change }: FieldsProps) {
         onChange={(scopes) => change({ scopes: scopes.toSorted() })}
       >
         <SimpleGrid cols={twoColumns} spacing="xs" mt={6}>
-          {runScopes.map((scope) => (
+          {offered.map((scope) => (
             <Checkbox
               key={scope}
               value={scope}
