@@ -30,3 +30,17 @@ test.each(["vault-key", "worker-key", "backup-key"])(
     expect(readFileSync(file, "utf8")).toBe("earlier");
   },
 );
+
+test("a backup into a missing folder is refused, and names it", async () => {
+  const ERRAND_HOME = scratchFolder({ "postgres/PG_VERSION": "99\n" });
+  const folder = join(scratchFolder({}), "backups");
+
+  const { json } = await runCli(["backup", join(folder, "monday"), "--json"], {
+    env: { ERRAND_HOME },
+  });
+
+  expect(json.error).toEqual({
+    reason: "BACKUP_FAILED",
+    message: `There is no folder ${folder}. Make it, or choose another.`,
+  });
+});

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { readdir, rename, rm, stat } from "node:fs/promises";
-import { resolve } from "node:path";
+import { dirname, resolve } from "node:path";
 import { create } from "tar";
 import { refusal } from "#api/refusal";
 import { Home } from "#cli/home";
@@ -22,6 +22,12 @@ export async function backup(path: string, { replace = false }): Promise<Output>
   const file = resolve(path);
   if (!databaseMajor(home)) {
     throw refusal("BACKUP_FAILED", `There is no home in ${home.root} yet. Check ERRAND_HOME.`);
+  }
+  if (!existsSync(dirname(file))) {
+    throw refusal(
+      "BACKUP_FAILED",
+      `There is no folder ${dirname(file)}. Make it, or choose another.`,
+    );
   }
   if (existsSync(file) && !replace) {
     throw refusal("WOULD_OVERWRITE", `${file} exists. Choose another name, or add --replace.`);

@@ -1,13 +1,16 @@
 import { type Reason, refusal } from "#api/refusal";
 
 const explanations = {
-  STEP_LIMIT: "The run used all of its model calls. Raise the task's step limit.",
-  TOOL_CALL_LIMIT: "The run used all of its tool calls. Raise the task's tool call limit.",
-  TOKEN_LIMIT: "The run has too few tokens left to go on. Raise the task's token limit.",
+  STEP_LIMIT: "The run used all of its model calls. Ask for less, or raise the task's step limit.",
+  TOOL_CALL_LIMIT:
+    "The run used all of its tool calls. Ask for less, or raise the task's tool call limit.",
+  TOKEN_LIMIT:
+    "The run has too few tokens left to go on. Ask for less, or raise the task's token limit.",
   COST_LIMIT: "Going on would pass the run's cost limit. Raise it, or choose a cheaper model.",
   DAILY_COST_LIMIT:
     "Going on would pass your daily cost cap. Raise it with `errand model default --daily-cap USD`.",
-  WORK_TIME_LIMIT: "The run used all of its work time. Raise the task's work time.",
+  WORK_TIME_LIMIT:
+    "The run used all of its work time. Ask for less, or raise the task's work time.",
   RUN_EXPIRED: "The run reached its expiry before it could answer. Run it again.",
 } satisfies Partial<Record<Reason, string>>;
 
