@@ -8,6 +8,7 @@ import type {
   LanguageModelV3ToolCallPart,
 } from "@ai-sdk/provider";
 import type { Tokens } from "../prices.ts";
+import { reasoningFormOf } from "./chat-reasoning.ts";
 import { diagnose } from "./diagnose.ts";
 import type { Call, ModelLink } from "./open-model.ts";
 
@@ -90,8 +91,9 @@ async function readReply(
   if (!end || !isWhole(end.finishReason)) throw new Error("The stream ended early.");
   const { inputTokens, outputTokens } = end.usage;
   const { total: input = 0, cacheRead, cacheWrite } = inputTokens;
+  const content = [...parts.values()].filter((part) => part.type !== "text" || part.text !== "");
   return {
-    content: [...parts.values()].filter((part) => part.type !== "text" || part.text !== ""),
+    content: [...content, ...reasoningFormOf(end.providerMetadata)],
     malformedCalls,
     finish: end.finishReason.unified,
     tokens: { input, output: outputTokens.total ?? 0, cacheRead, cacheWrite },

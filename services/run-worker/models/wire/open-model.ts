@@ -12,6 +12,7 @@ import { Protocol } from "#proto/errand/model/v1/model_service";
 import { digestModel } from "../../digest/digest-model.ts";
 import { budgetThinkers } from "../known-models.ts";
 import type { Entry } from "../owner-catalog.ts";
+import { reasoningExtractor, withReasoningAsItCame } from "./chat-reasoning.ts";
 import type { Transport } from "./transport.ts";
 
 /** One call, in no provider's terms. */
@@ -66,7 +67,12 @@ export async function openModel(
     return link(createOpenAI(settings).responses(modelId), openAiOptions);
   }
   const { createOpenAICompatible } = await import("@ai-sdk/openai-compatible");
-  const provider = createOpenAICompatible({ ...settings, name: "compatible", includeUsage: true });
+  const provider = createOpenAICompatible({
+    ...settings,
+    name: "compatible",
+    includeUsage: true,
+    metadataExtractor: reasoningExtractor,
+  });
   return link(provider(modelId), compatibleOptions);
 }
 
@@ -94,8 +100,9 @@ function openAiOptions(call: Call): LanguageModelV3CallOptions {
 
 /** Some servers ignore tool_choice, so tools that are off are left out. */
 function compatibleOptions(call: Call): LanguageModelV3CallOptions {
+  const prompt = call.prompt.map(withReasoningAsItCame);
   return {
-    ...plainOptions({ ...call, tools: call.toolsOff ? [] : call.tools }),
+    ...plainOptions({ ...call, prompt, tools: call.toolsOff ? [] : call.tools }),
     providerOptions: { compatible: { reasoningEffort: effortOf(call.thinking) } },
   };
 }

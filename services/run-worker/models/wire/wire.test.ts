@@ -146,6 +146,46 @@ describe("a stored turn", () => {
       input: [{ role: "user" }, { type: "reasoning", encrypted_content: "sealed" }],
     });
   });
+
+  /** What a compatible endpoint is sent back of a turn that it streamed as these deltas. */
+  async function echoOf(...deltas) {
+    const events = deltas.map((delta) => ({ choices: [{ delta }] }));
+    server.answer({ events: [...events, ...chat({ content: "So." }).events] });
+    const prompt = [say("user", "Hi"), stored(await ask(OPENAI_COMPATIBLE, "m"))];
+    return (await bodyOf(OPENAI_COMPATIBLE, "m", { prompt })).messages[1];
+  }
+
+  test.each(["reasoning", "reasoning_content"])(
+    "gives an endpoint that writes %s its thoughts back in that field alone",
+    async (field) => {
+      const echo = await echoOf({ [field]: "H" }, { [field]: "m." });
+      expect(echo).toEqual({ role: "assistant", content: "So.", [field]: "Hm." });
+    },
+  );
+
+  test("gives OpenRouter its blocks back, whole and in order", async () => {
+    const text = { type: "reasoning.text", format: "anthropic-claude-v1", index: 0 };
+    const sealed = { type: "reasoning.encrypted", data: "sealed", id: "call_0", index: 1 };
+    const pieces = [
+      { ...text, text: "H", signature: null },
+      { ...text, text: "m." },
+      { ...text, signature: "first" },
+      { ...text, text: "Ah.", signature: "second" },
+      sealed,
+    ];
+    const echo = await echoOf(...pieces.map((piece) => ({ reasoning_details: [piece] })));
+    expect(echo).toEqual({
+      role: "assistant",
+      content: "So.",
+      reasoning_details: [{ ...text, text: "Hm.", signature: "first" }, pieces[3], sealed],
+    });
+  });
+
+  test("gives Gemini the signature of its tool call back", async () => {
+    const extra_content = { google: { thought_signature: "signed" } };
+    const call = { index: 0, id: "c", function: { name: "look", arguments: "{}" }, extra_content };
+    expect((await echoOf({ tool_calls: [call] })).tool_calls).toMatchObject([{ extra_content }]);
+  });
 });
 
 describe("a failing provider", () => {
