@@ -11,6 +11,7 @@ const packages = {
   etcd: "etcd",
   grpcurl: "grpcurl",
   jq: "jq",
+  prometheus: "prometheus",
   protoc: "libprotobuf",
 };
 
