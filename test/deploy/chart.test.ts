@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { BlockList, isIP } from "node:net";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
@@ -78,6 +79,24 @@ describe("network policies", () => {
     );
     const closed = expect.arrayContaining(["10.0.0.0/8", "169.254.0.0/16"]);
     expect(Object.fromEntries(blocks)).toEqual({ browser: closed, "run-worker": closed });
+  });
+
+  test("DNS reaches the cluster's pods and a node's cache, and no public resolver", () => {
+    const peersIn = (release) =>
+      named(release, "NetworkPolicy", "errand-default-deny").spec.egress.map(({ to }) => to);
+    const [peers] = peersIn(all);
+    const blocks = new BlockList();
+    for (const { ipBlock } of peers.filter((peer) => peer.ipBlock)) {
+      const [address, prefix] = ipBlock.cidr.split("/");
+      blocks.addSubnet(address, Number(prefix), `ipv${isIP(address)}`);
+    }
+    const isAllowed = (address) => blocks.check(address, `ipv${isIP(address)}`);
+    const usual = ["10.96.0.10", "172.20.0.10", "169.254.20.10", "34.118.224.10", "fd00::a"];
+
+    expect(peers).toContainEqual({ namespaceSelector: {} });
+    expect([...usual, "203.0.113.53", "2001:db8::53"].filter(isAllowed)).toEqual(usual);
+    const resolvers = [{ ipBlock: { cidr: "203.0.113.53/32" } }];
+    expect(peersIn(render({ ...evaluation, resolvers }))).toEqual([resolvers]);
   });
 
   test("stores elsewhere are reached at their own peers and ports", () => {

@@ -63,6 +63,20 @@ publicUrl: ""
 # Who may connect to the gateway, as NetworkPolicy peers. Default: anyone.
 clients: []
 
+# Where pods may send DNS queries, as NetworkPolicy peers. An empty list means anywhere.
+resolvers:
+  - namespaceSelector: {}
+  # A node's own cache and a cloud's resolver are not pods. They listen on a link-local address, or on
+  # the DNS Service's.
+  - ipBlock: { cidr: 10.0.0.0/8 }
+  - ipBlock: { cidr: 100.64.0.0/10 }
+  - ipBlock: { cidr: 169.254.0.0/16 }
+  - ipBlock: { cidr: 172.16.0.0/12 }
+  - ipBlock: { cidr: 192.168.0.0/16 }
+  - ipBlock: { cidr: "fc00::/7" }
+  # GKE's default range for Services.
+  - ipBlock: { cidr: 34.118.224.0/20 }
+
 metrics:
   # Who may read metrics on port 9464, as NetworkPolicy peers. With nobody, none are served.
   scrapers: []

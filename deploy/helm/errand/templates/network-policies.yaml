@@ -8,8 +8,10 @@ spec:
     matchLabels: {{ omit (include "errand.labels" (list . "any") | fromYaml) "app.kubernetes.io/component" | toJson }}
   policyTypes: [Ingress, Egress]
   egress:
-    # By port alone, since a node's own DNS cache is not a pod.
     - ports: [{ port: 53, protocol: UDP }, { port: 53, protocol: TCP }]
+      {{- with .Values.resolvers }}
+      to: {{ toJson . }}
+      {{- end }}
 ---
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
