@@ -49,6 +49,8 @@ export function systemd({
       "RestartSec=10",
       "# The launcher stops its own processes, in order.",
       "KillMode=mixed",
+      "# A page that the kernel kills for its memory does not stop the rest.",
+      "OOMPolicy=continue",
       `TimeoutStopSec=${stopSeconds}`,
       "",
       "[Install]",
@@ -61,7 +63,10 @@ export function systemd({
   };
 }
 
-/** An agent and not a daemon, since Chromium needs the user's desktop session on macOS. */
+/**
+ * An agent and not a daemon, since Chromium needs the user's desktop session on macOS. It is
+ * interactive, or launchd would throttle its CPU and disk, and with them the console and a live view.
+ */
 export function launchd({ name, command, environment, logFile }: Job): Registration {
   const file = join(homedir(), "Library/LaunchAgents", `${name}.plist`);
   const domain = `gui/${process.getuid?.()}`;
@@ -78,6 +83,7 @@ export function launchd({ name, command, environment, logFile }: Job): Registrat
   <key>Label</key>${string(name)}
   <key>ProgramArguments</key><array>${command.map(string).join("")}</array>
   <key>EnvironmentVariables</key><dict>${variables.join("")}</dict>
+  <key>ProcessType</key><string>Interactive</string>
   <key>RunAtLoad</key><true/>
   <key>KeepAlive</key><dict><key>SuccessfulExit</key><false/></dict>
   <key>ExitTimeOut</key><integer>${stopSeconds}</integer>

@@ -30,6 +30,11 @@ test("values stay text in a property list", () => {
   );
 });
 
+test("systemd outlives a child that is killed for its memory, and launchd does not throttle", () => {
+  expect(systemd(job).text).toMatch(/\[Service\][^[]*\nOOMPolicy=continue\n/);
+  expect(launchd(job).text).toContain("<key>ProcessType</key><string>Interactive</string>");
+});
+
 /** A user whose systemctl and loginctl only note what they were asked. */
 function user(ending = "") {
   const script = `#!/bin/sh\necho "$(basename "$0") $*" >> "$HOME/asked"\n${ending}`;
