@@ -4,7 +4,7 @@ import { labelOf, type Span, toPlainText } from "../text/spans.ts";
 import { type Measure, split } from "../text/split.ts";
 import type { Wire } from "../wire/dialler.ts";
 import { post, setbackOf } from "../wire/post.ts";
-import { quote } from "../wire/setback.ts";
+import { quote, refused } from "../wire/setback.ts";
 import { demand, type Outlet, under } from "./outlet.ts";
 
 /** 4,096 characters, counted in UTF-16. Telegram drops entities past the 100th, so each costs a 100th. */
@@ -41,8 +41,13 @@ export function telegramOutlet({ url: server, token, chat }: TelegramSettings): 
     };
     const reply = await post(wire, url, JSON.stringify(message));
     if (reply.ok && reply.json.ok === true) return;
-    const seconds = Number(Object(reply.json.parameters).retry_after) || 0;
-    const retryAfterMs = Math.max(reply.retryAfterMs, seconds * 1000);
+    const { retry_after: seconds, migrate_to_chat_id: movedTo } = Object(reply.json.parameters);
+    if (Number.isInteger(movedTo)) {
+      throw refused(
+        `The group has become a supergroup. Add the channel again with --chat=${movedTo}.`,
+      );
+    }
+    const retryAfterMs = Math.max(reply.retryAfterMs, (Number(seconds) || 0) * 1000);
     const words = quote(reply.json.description, [token.replace(/^\d+:/, ""), url.password]);
     throw setbackOf(url, { ...reply, retryAfterMs }, words);
   }

@@ -1,0 +1,18 @@
+import { connect } from "node:net";
+import { expect, onTestFinished, test } from "vitest";
+import { startWireServer } from "#test/wire-server";
+import { telegramOutlet } from "./telegram.ts";
+
+test("a group that has become a supergroup is refused with its new number", async () => {
+  const server = await startWireServer();
+  onTestFinished(() => server.close());
+  const parameters = { migrate_to_chat_id: -1001234567890 };
+  server.answer({ status: 400, json: { ok: false, parameters } });
+  const outlet = telegramOutlet({ url: server.url, token: "1:secret", chat: "-5" });
+  const [send] = outlet.partsOf({ heading: "Hi", body: [] });
+  const wire = { open: async ({ port }) => connect(Number(port), "127.0.0.1"), sending() {} };
+
+  await expect(send(wire)).rejects.toMatchObject({
+    failure: { reason: "CHANNEL_REFUSED", message: expect.stringContaining("=-1001234567890") },
+  });
+});
