@@ -1,7 +1,8 @@
 import { create } from "@bufbuild/protobuf";
 import * as z from "zod";
 import { refusal } from "#api/refusal";
-import { ThinkingLevel } from "#proto/errand/common/v1/execution";
+import { toWord } from "#api/words";
+import { ThinkingLevel, ThinkingLevelSchema } from "#proto/errand/common/v1/execution";
 import { type Model, ModelSchema, Protocol } from "#proto/errand/model/v1/model_service";
 import type { Source } from "./owner-catalog.ts";
 import { diagnose } from "./wire/diagnose.ts";
@@ -12,7 +13,10 @@ const modelId = z.string().regex(/^[!-~]{1,200}$/);
 const tokens = z.int().min(1).max(100_000_000).optional().catch(undefined);
 const listOf = <Item>(item: z.ZodType<Item>) => z.array(item).max(1000);
 
-/** Asks an endpoint for its chat models. Of its answers, only model ids and numbers are kept. */
+const { OFF, MINIMAL, LOW, MEDIUM, HIGH, XHIGH, MAX } = ThinkingLevel;
+const efforts = [MINIMAL, LOW, MEDIUM, HIGH, XHIGH, MAX];
+
+/** Asks an endpoint for its chat models. Of its answers, only model ids, numbers and levels are kept. */
 export async function discoverModels(
   source: Source,
   fetch: typeof globalThis.fetch,
@@ -47,17 +51,31 @@ export async function discoverModels(
   );
 }
 
+/** OpenRouter's. Efforts that are null mean all, and absent ones mean that there is no choice. */
+const reasoning = z
+  .object({ supported_efforts: z.array(z.string()).nullable(), mandatory: z.boolean().nullish() })
+  .transform(({ supported_efforts: names, mandatory }) => {
+    const levels = names ? effortsNamed(names) : efforts;
+    return mandatory || levels.length === 0 ? levels : [OFF, ...levels];
+  })
+  .catch([]);
+
+function effortsNamed(names: unknown[]): ThinkingLevel[] {
+  return efforts.filter((level) => names.includes(toWord(ThinkingLevelSchema, level)));
+}
+
 /** The window's field is vLLM's, OpenRouter's or Groq's. */
 async function askCompatible(ask: Ask): Promise<Model[]> {
   const sizes = { max_model_len: tokens, context_length: tokens, context_window: tokens };
   const { data } = await ask(
     "models",
-    z.object({ data: listOf(z.object({ id: modelId, ...sizes })) }),
+    z.object({ data: listOf(z.object({ id: modelId, reasoning, ...sizes })) }),
   );
   return data.map((model) =>
     create(ModelSchema, {
       modelId: model.id,
       contextWindow: model.max_model_len ?? model.context_length ?? model.context_window,
+      thinkingLevels: model.reasoning,
     }),
   );
 }
@@ -70,7 +88,16 @@ const ollamaDetails = z.object({
   capabilities: z.array(z.string()).default(["completion"]),
   parameters: z.string().default(""),
   model_info: z.record(z.string(), z.unknown()).nullish(),
+  thinking: z.object({ values: z.array(z.unknown()) }).catch({ values: [false, true] }),
 });
+
+/** Its values name efforts, and `false` if thinking can be off. A model that names none takes any as "on". */
+function ollamaLevels({ capabilities, thinking }: z.infer<typeof ollamaDetails>): ThinkingLevel[] {
+  if (!capabilities.includes("thinking")) return [];
+  const named = effortsNamed(thinking.values);
+  const levels = named.length > 0 ? named : [LOW, MEDIUM, HIGH];
+  return thinking.values.includes(false) ? [OFF, ...levels] : levels;
+}
 
 /**
  * Ollama serves a model with its own num_ctx, or else with the server's window, which is often far
@@ -85,19 +112,18 @@ async function askOllama(ask: Ask): Promise<Model[]> {
     chatModels.push({
       name,
       size,
-      thinks: details.capabilities.includes("thinking"),
+      thinkingLevels: ollamaLevels(details),
       own: tokens.parse(Number(/^num_ctx\s+(\d+)/m.exec(details.parameters)?.[1])),
       trained: tokens.parse(info[`${info["general.architecture"]}.context_length`]),
     });
   }
   const [smallest] = chatModels.filter(({ own }) => !own).sort((a, b) => a.size - b.size);
   const served = smallest && (await servedWindow(ask, smallest.name).catch(() => undefined));
-  const { OFF, LOW, MEDIUM, HIGH } = ThinkingLevel;
-  return chatModels.map(({ name, thinks, own = served, trained }) =>
+  return chatModels.map(({ name, thinkingLevels, own = served, trained }) =>
     create(ModelSchema, {
       modelId: name,
       contextWindow: own && Math.min(own, trained ?? own),
-      thinkingLevels: thinks ? [OFF, LOW, MEDIUM, HIGH] : [],
+      thinkingLevels,
     }),
   );
 }
