@@ -28,6 +28,16 @@ const noConnection =
 /** The words of Ollama, OpenRouter, vLLM and llama.cpp. */
 const noTools = /not support tools|that support tool use|enable-auto-tool-choice|requires --jinja/;
 
+/** OpenAI's, Anthropic's and OpenRouter's. They come with 400, 402, 403 or 429, and no wait helps. */
+const noCredit =
+  /insufficient_quota|credit balance|spend_limit_reached|API usage limits|(Key|Budget) limit exceeded/;
+
+/** OpenRouter's, with a 403 that is not about the key. */
+const filtered = /moderation|guardrail|content_policy/i;
+
+/** OpenAI's 429 for one call that alone is over the account's tokens a minute. */
+const neverFits = /tokens must be reduced/;
+
 /** What a failed call to a provider means, and whether to make it again. */
 export function diagnose(error: unknown, { id }: { id: string }, now = Date.now()): Diagnosis {
   const chain = causesOf(error);
@@ -44,16 +54,31 @@ export function diagnose(error: unknown, { id }: { id: string }, now = Date.now(
       "has no trusted certificate. Check its URL, or NODE_EXTRA_CA_CERTS.",
     );
   }
+  return diagnoseAnswer(facts[0] ?? clues.parse({}), final, now);
+}
 
-  const { statusCode, code, type, message, responseBody, responseHeaders } =
-    facts[0] ?? clues.parse({});
+function diagnoseAnswer(
+  { statusCode, code, type, message, responseBody, responseHeaders }: z.infer<typeof clues>,
+  final: (reason: Reason, says: string) => Diagnosis,
+  now: number,
+): Diagnosis {
   const status = statusCode ?? (typeof code === "number" ? code : 200);
   const said = `${code} ${type} ${message} ${responseBody}`;
+  const afterMs = retryAfterMs(responseHeaders, now);
+  if (status === 403 && filtered.test(said)) {
+    return final("MODEL_FAILED", "blocked the input by a content filter. Choose another model.");
+  }
+  if (status === 402 || noCredit.test(said)) {
+    const spent = final(
+      "MODEL_CREDIT_SPENT",
+      "says that the account has no credit left, or is at its spending limit. Raise it there.",
+    );
+    // OpenRouter names a wait when the credit is only held by calls in flight.
+    const isHeld = status === 402 && afterMs !== undefined;
+    return isHeld ? { ...spent, retry: "while-there-is-time", afterMs } : spent;
+  }
   if (status === 401 || status === 403) {
     return final("MODEL_KEY_REJECTED", `refused its key (HTTP ${status}). Give it a valid one.`);
-  }
-  if (status === 402 || /insufficient_quota|credit balance/.test(said)) {
-    return final("MODEL_CREDIT_SPENT", "says that the account has no credit left. Add some there.");
   }
   if (noTools.test(said)) {
     return final(
@@ -64,7 +89,12 @@ export function diagnose(error: unknown, { id }: { id: string }, now = Date.now(
   if (status === 404) {
     return final("MODEL_UNAVAILABLE", "does not know this model. Check its name and the URL.");
   }
-  const afterMs = retryAfterMs(responseHeaders, now);
+  if (neverFits.test(said)) {
+    return final(
+      "CONTEXT_EXCEEDED",
+      "allows this account fewer tokens a minute than one call needs. Raise that limit, or lower the model's window with `errand model edit`.",
+    );
+  }
   if ([429, 503, 529].includes(status) || /overloaded|rate_limit/.test(type)) {
     const busy = final(
       "MODEL_BUSY",

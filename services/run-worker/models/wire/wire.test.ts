@@ -198,6 +198,14 @@ describe("a failing provider", () => {
     expect(server.requests[1].at - server.requests[0].at).toBeGreaterThan(950);
   });
 
+  test("is waited for when its credit is only held by other calls", () => {
+    const held = { statusCode: 402, responseHeaders: { "retry-after": "5" } };
+    expect(diagnose(held, { id: "p" })).toMatchObject({
+      retry: "while-there-is-time",
+      afterMs: 5000,
+    });
+  });
+
   test("may give Retry-After as a date", () => {
     const responseHeaders = { "retry-after": new Date(9000).toUTCString() };
     expect(diagnose({ statusCode: 503, responseHeaders }, { id: "p" }, 2000).afterMs).toBe(7000);
@@ -219,6 +227,13 @@ describe("a failing provider", () => {
     ["MODEL_KEY_REJECTED", { status: 401 }],
     ["MODEL_BUSY", { status: 429, headers: { "retry-after": "3600" } }],
     ["MODEL_CREDIT_SPENT", { status: 429 }, "insufficient_quota"],
+    ["MODEL_CREDIT_SPENT", { status: 429 }, "enforced_spend_limit_reached"],
+    ["MODEL_CREDIT_SPENT", { status: 400 }, "You have reached your specified API usage limits."],
+    ["MODEL_CREDIT_SPENT", { status: 403 }, "Key limit exceeded"],
+    ["MODEL_CREDIT_SPENT", { status: 402 }],
+    ["MODEL_KEY_REJECTED", { status: 403 }],
+    ["MODEL_FAILED", { status: 403 }, "content_policy_violation"],
+    ["CONTEXT_EXCEEDED", { status: 429 }, "The input or output tokens must be reduced"],
     ["MODEL_UNAVAILABLE", { status: 404 }],
     ["CONTEXT_EXCEEDED", { status: 400 }, "context_length_exceeded"],
     ["MODEL_FAILED", { status: 307, headers: { location: "/elsewhere" } }],
