@@ -11,6 +11,7 @@ import {
 import { certificateName, type ServiceName } from "../service-names.ts";
 import { traceParent } from "../telemetry/trace.ts";
 import { followCredentials } from "./credentials.ts";
+import { keepalive } from "./keepalive.ts";
 import { defaultDeadlineMs, maxMessageBytes } from "./limits.ts";
 import { replicasAt } from "./replicas.ts";
 import type { Tls } from "./tls.ts";
@@ -43,9 +44,7 @@ function openChannel(credentials: ChannelCredentials, peer: ServiceName, address
     "grpc.service_config": JSON.stringify({ loadBalancingConfig: [{ round_robin: {} }] }),
     "grpc.initial_reconnect_backoff_ms": 50,
     "grpc.max_reconnect_backoff_ms": 500,
-    // A replica whose machine has gone closes no connection.
-    "grpc.keepalive_time_ms": 20_000,
-    "grpc.keepalive_timeout_ms": 20_000,
+    ...keepalive,
     // A channel to one replica outlives it, and dials its address until it goes idle.
     "grpc.client_idle_timeout_ms": 300_000,
     "grpc.max_receive_message_length": maxMessageBytes,
