@@ -50,6 +50,8 @@ async function provision(admin: pg.Client, name: string, password: string): Prom
         grant select, insert, update, delete on tables to ${name}`);
   }
   await admin.query(`grant select on ${name}.migration to ${name}`);
+  // A replica that freezes or is cut off in a transaction would keep its locks from the others.
+  await admin.query(`alter role ${name} set idle_in_transaction_session_timeout = '20s'`);
   await admin.query(`alter role ${name} password ${admin.escapeLiteral(password)}`);
 }
 

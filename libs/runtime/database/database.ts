@@ -2,6 +2,7 @@ import { type EntityManager, type EntitySchema, MikroORM } from "@mikro-orm/post
 import type { Log } from "../log.ts";
 import { waitFor } from "../wait-for.ts";
 import { readDatabaseUrl } from "./connection.ts";
+import { limitSilence } from "./silence.ts";
 
 /** The pool, or one transaction. It keeps no identity map: rows are plain values, saved explicitly. */
 export type Database = EntityManager;
@@ -20,10 +21,16 @@ export async function openDatabase(
     ensureDatabase: false,
     disableIdentityMap: true,
     forceUndefined: true,
-    pool: { min: 1, max: 10, idleTimeoutMillis: 10_000, reapIntervalMillis: 5000 },
+    pool: {
+      afterCreate: limitSilence,
+      min: 1,
+      max: 10,
+      idleTimeoutMillis: 10_000,
+      reapIntervalMillis: 5000,
+    },
     logger: (message) => log.debug(message),
     driverOptions: {
-      connection: { ssl },
+      connection: { ssl, connectionTimeoutMillis: 10_000 },
       acquireConnectionTimeout: 30_000,
       // Without this, a failed query's message holds its bound values.
       compileSqlOnError: false,

@@ -1,14 +1,18 @@
 import { failure } from "#api/refusal";
 import type { Failure } from "#proto/errand/common/v1/failure";
 
+/** A lost or refused connection, a transaction that was ended for idling or a deadlock, and the network's own. */
+const passing =
+  /^(08|53|57P|25P03|40P01|ECONN|EPIPE|ETIMEDOUT|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH)/;
+
 /** The driver and the pool give these no code. */
 function isLostConnection(error: unknown): boolean {
   const endings =
     /(Connection terminated( unexpectedly)?|Connection ended unexpectedly|is not queryable|timeout expired)$/;
-  return (
-    error instanceof Error &&
-    (endings.test(error.message) || error.message.startsWith("Knex: Timeout acquiring"))
-  );
+  // The second is what a statement gets in a transaction whose BEGIN was lost.
+  const fromPool =
+    /^Knex: Timeout acquiring|Transaction query already complete, run with \S+ for more info$/;
+  return error instanceof Error && (endings.test(error.message) || fromPool.test(error.message));
 }
 
 /** The database errors that are the request's fault, or that pass by themselves. */
@@ -18,7 +22,7 @@ export function explainDatabaseError(error: unknown): Failure | undefined {
   if (["22021", "22P05", "08P01"].includes(code)) {
     return failure("INVALID_REQUEST", "The text holds a NUL character. Remove it and try again.");
   }
-  if (/^(08|53|57P|ECONN|EPIPE|ETIMEDOUT)/.test(code) || (!code && isLostConnection(error))) {
+  if (passing.test(code) || (!code && isLostConnection(error))) {
     return failure("SERVICE_UNAVAILABLE", "The database did not answer. Try again in a moment.");
   }
   return undefined;

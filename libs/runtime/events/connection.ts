@@ -16,6 +16,10 @@ export function connectNats(
     inboxPrefix: inboxPrefix(name),
     maxReconnectAttempts: -1,
     reconnectTimeWait: 250,
+    // A connection that has fallen silent is given up after three of these. The default is two minutes.
+    pingInterval: 5000,
+    // Otherwise two refusals in a row, as while passwords are changed, end the reconnecting for good.
+    ignoreAuthErrorAbort: true,
     noAsyncTraces: true,
   };
   // The client's own waiting would hide the cause, such as a certificate that is not trusted.
