@@ -35,13 +35,27 @@ export function defineRow<Properties extends Record<string, object>>(
 /** The columns of every row that belongs to someone. */
 export const ownedColumns = () => ({ tenant: p.text(), principal: p.text() });
 
-/** A message kept as its JSON form. */
-export function messageColumn<Schema extends DescMessage>(schema: Schema) {
+/**
+ * A message kept as its JSON form. Where one corrupt value would hold up the rows beside it, give a
+ * `standIn` to be read in its place.
+ */
+export function messageColumn<Schema extends DescMessage>(
+  schema: Schema,
+  standIn?: MessageShape<Schema>,
+) {
+  function load(json: JsonValue): MessageShape<Schema> {
+    try {
+      return readStored(schema, typeof json === "string" ? JSON.parse(json) : json);
+    } catch (error) {
+      if (!standIn) throw error;
+      return standIn;
+    }
+  }
   return p.type(
     new Converted<MessageShape<Schema>, JsonValue>(
       "jsonb",
       (message) => toJsonString(schema, message),
-      (json) => readStored(schema, typeof json === "string" ? JSON.parse(json) : json),
+      load,
     ),
   );
 }

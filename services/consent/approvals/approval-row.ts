@@ -14,6 +14,9 @@ import {
   type RowOf,
 } from "#runtime/database/columns";
 
+/** It equals no real action, so a yes to it allows nothing, and the run asks again. */
+const unreadable = create(ActionSchema, { tool: "an action whose record cannot be read" });
+
 export const ApprovalRow = defineRow("Approval", (p) => ({
   id: p.uuid().primary(),
   ...ownedColumns(),
@@ -21,7 +24,7 @@ export const ApprovalRow = defineRow("Approval", (p) => ({
   runId: p.uuid(),
   callId: p.text(),
   title: p.text(),
-  action: messageColumn(ActionSchema),
+  action: messageColumn(ActionSchema, unreadable),
   status: enumColumn(ApprovalStatusSchema),
   routineEligible: p.boolean(),
   createdAt: p.datetime(),

@@ -1,3 +1,4 @@
+import { failure } from "#api/refusal";
 import { ChannelKindSchema } from "#proto/errand/channel/v1/channel_service";
 import { DeliveryStateSchema } from "#proto/errand/channel/v1/delivery";
 import { FailureSchema } from "#proto/errand/common/v1/failure";
@@ -8,6 +9,8 @@ import {
   ownedColumns,
   type RowOf,
 } from "#runtime/database/columns";
+
+const unreadable = failure("INTERNAL", "The record of the last error cannot be read.");
 
 export const ChannelRow = defineRow("Channel", (p) => ({
   id: p.uuid().primary(),
@@ -30,7 +33,7 @@ export const DeliveryRow = defineRow("Delivery", (p) => ({
   state: enumColumn(DeliveryStateSchema),
   /** Rises with each attempt, and fences every write of an earlier one. */
   attempts: p.integer(),
-  lastError: messageColumn(FailureSchema).nullable(),
+  lastError: messageColumn(FailureSchema, unreadable).nullable(),
   /** Null unless it is pending. */
   nextAttemptAt: p.datetime().nullable(),
   parts: p.integer(),
