@@ -5,80 +5,27 @@ import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
 import { Answer } from "#proto/errand/approval/v1/approval_service";
 import { DeliveryState, NotifyMode } from "#proto/errand/channel/v1/delivery";
 import { NoticeKind } from "#proto/errand/inbox/v1/inbox_service";
-import { randomName, reasonOf, runCli, startErrand, until } from "#test/errand";
+import { addTestChannel, botToken, password, startErrandWithReceivers } from "#test/channels";
+import { randomName, reasonOf, runCli, until } from "#test/errand";
 import { call, say } from "#test/mock-model";
-import { drop, startHttpReceiver, startMailReceiver, status } from "#test/receivers";
-import { createAuthority } from "../../deploy/local/certificates.ts";
+import { drop, status } from "#test/receivers";
 
 const { PENDING, DELIVERED, FAILED, UNKNOWN } = DeliveryState;
-const botToken = "123456:bot-secret_AAA";
-const password = "mail-secret-123";
 let errand;
 let http;
 let mail;
+let close;
 
 beforeAll(async () => {
-  const authority = await createAuthority("Receivers");
-  const certificate = await authority.issue("mail.example", "tls.example");
-  http = await startHttpReceiver();
-  mail = {
-    starttls: await startMailReceiver({ ...certificate, password }),
-    tls: await startMailReceiver({ ...certificate, secure: true }),
-    relay: await startMailReceiver({ disabledCommands: ["STARTTLS"] }),
-    clear: await startMailReceiver({ disabledCommands: ["STARTTLS"] }),
-  };
-  errand = await startErrand();
-  const caFile = errand.home.path("receivers-ca.pem");
-  writeFileSync(caFile, authority.certificate);
-  const { ERRAND_HOSTS, ERRAND_PRIVATE_ORIGINS } = errand.sample.environment;
-  await errand.restart({
-    NODE_EXTRA_CA_CERTS: caFile,
-    ERRAND_HOSTS: `mail.example=127.0.0.1:${mail.starttls.port},tls.example=127.0.0.1:${mail.tls.port},other.example=127.0.0.1:${mail.tls.port},${ERRAND_HOSTS}`,
-    ERRAND_PRIVATE_ORIGINS: [
-      ERRAND_PRIVATE_ORIGINS,
-      http.origin,
-      "https://mail.example:587",
-      "https://other.example:465",
-      "https://tls.example:465",
-      `http://127.0.0.1:${mail.relay.port}`,
-      `https://127.0.0.1:${mail.clear.port}`,
-    ].join(),
-  });
+  ({ errand, http, mail, close } = await startErrandWithReceivers());
 });
 afterEach(async () => {
   for (const { id } of (await errand.api.channels.listChannels({})).channels)
     await errand.api.channels.removeChannel({ channel: id });
 });
-afterAll(async () => {
-  await errand.close();
-  for (const receiver of [http, ...Object.values(mail)]) receiver.close();
-});
+afterAll(() => close());
 
-async function addChannel(kind, value = {}) {
-  const name = randomName();
-  const defaults = {
-    telegram: { token: botToken, chat: "-100" },
-    email: { url: "smtp://mail.example", to: "me@mail.example" },
-  };
-  const { channel, generatedSecret } = await errand.api.channels.addChannel({
-    name,
-    settings: {
-      kind: { case: kind, value: { url: `${http.origin}/${name}`, ...defaults[kind], ...value } },
-    },
-  });
-  const deliveries = async () =>
-    (await errand.api.channels.listDeliveries({ channel: name })).deliveries;
-  return {
-    ...channel,
-    generatedSecret,
-    deliveries,
-    got: () => http.got(name),
-    script: (...answers) => http.script(name, ...answers),
-    /** Its newest delivery, once that has ended. */
-    ending: () => until(() => deliveries().then(([newest]) => newest?.finishedAt && newest)),
-    test: () => errand.api.channels.testChannel({ channel: name }),
-  };
-}
+const addChannel = (kind, value) => addTestChannel(errand, http, kind, value);
 
 async function brief(answer, definition) {
   errand.model.script(say(answer));
@@ -274,6 +221,7 @@ describe("trouble", () => {
       siteId: site.id,
       url: `${errand.info.url}/sites`,
     });
+    expect(hook.got()[0].body).toContain("Sign-in needed");
     expect((await notices())[0]).toMatchObject({ signInNeeded: true, siteId: site.id });
 
     await errand.api.sites.importSignIn({ site: site.id, file: errand.sample.cookieFile() });

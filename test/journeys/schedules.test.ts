@@ -1,25 +1,15 @@
-import { durationFromMs, timestampFromMs, timestampMs } from "@bufbuild/protobuf/wkt";
+import { timestampFromMs, timestampMs } from "@bufbuild/protobuf/wkt";
 import fc from "fast-check";
-import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
-import { followDirectory } from "#directory/directory";
+import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
 import { PermissionMode } from "#proto/errand/common/v1/execution";
 import { NoticeKind } from "#proto/errand/inbox/v1/inbox_service";
 import { LedgerService } from "#proto/errand/scheduler/v1/ledger_service";
 import { OccurrenceStatus as Status, TaskState } from "#proto/errand/task/v1/task";
-import { openDatabase } from "#runtime/database/database";
-import { createLog } from "#runtime/log";
 import { randomName, reasonOf, startErrand, until } from "#test/errand";
 import { say } from "#test/mock-model";
-import { databaseUrl } from "../../deploy/local/postgres.ts";
-import { firstOwner } from "../../deploy/local/prepare-home.ts";
-import { OccurrenceRow } from "../../services/scheduler/occurrences/occurrence-row.ts";
-import { editContent } from "../../services/scheduler/tasks/save-task.ts";
-import { TaskRow } from "../../services/scheduler/tasks/task-row.ts";
+import { every, hour, hourly, openContentEditor, stageSchedules } from "#test/staged-schedules";
 
-const hour = 3_600_000;
-const every = (ms) => ({ kind: { case: "every", value: durationFromMs(ms) } });
 const cron = (value, timeZone = "") => ({ kind: { case: "cron", value }, timeZone });
-const hourly = { cadence: every(hour) };
 
 let errand;
 beforeAll(async () => {
@@ -29,46 +19,9 @@ beforeAll(async () => {
 beforeEach(() => errand.model.script(say("Done.")));
 afterAll(() => errand.close());
 
-const get = async ({ id }) => (await errand.api.tasks.getTask({ task: id })).task;
-const historyOf = async ({ id }, api = errand.api) =>
-  (await api.tasks.listOccurrences({ task: id })).occurrences;
-const noticesOf = async ({ id }, api = errand.api) =>
-  (await api.inbox.listNotices({})).notices.filter(({ taskId }) => taskId === id);
-const edit = async (task, change, api = errand.api) => {
-  const request = { task: task.id, expectedRevision: task.revision };
-  const definition = { ...task.definition, ...change, $typeName: undefined };
-  return (await api.tasks.updateTask({ ...request, definition })).task;
-};
-
-/** Any save makes the scheduler look at what is due. */
-const wake = () =>
-  errand.api.tasks.createTask({ definition: { name: "wake", instruction: "-" }, dryRun: true });
-
-/** Makes a task as overdue as it would be after a sleep. A held one is left for the test to find. */
-async function fallDue({ id }, agoMs, { held = false } = {}) {
-  await errand.sql(
-    "update errand_scheduler.task set next_due_at = $2, held_until = $3 where id = $1 and state = 'active'",
-    [id, new Date(Date.now() - agoMs), held ? new Date(Date.now() + hour) : null],
-  );
-  await wake();
-}
-
-/** An occurrence whose run never reports back. */
-async function strand({ id }, expiresInMs) {
-  const [row] = await errand.sql(
-    `insert into errand_scheduler.occurrence
-       (id, tenant, principal, task_id, revision, due_at, manual, status, expires_at, created_at)
-     select gen_random_uuid(), tenant, principal, id, revision, now(), true, 'started', $2, now()
-     from errand_scheduler.task where id = $1 returning id`,
-    [id, new Date(Date.now() + expiresInMs)],
-  );
-  return row.id;
-}
-
-const storeDefinition = ({ id }, expression) =>
-  errand.sql(`update errand_scheduler.revision set definition = ${expression} where task_id = $1`, [
-    id,
-  ]);
+const { get, historyOf, noticesOf, edit, wake, fallDue, strand, storeDefinition } = stageSchedules(
+  () => errand,
+);
 
 test("a cadence takes the owner's zone, and never silently UTC", async () => {
   const task = await errand.addTask({ cadence: cron("0 7 * * *") });
@@ -101,8 +54,11 @@ test("a bad definition is refused with its reason, and nothing changes", async (
     expect(await reasonOf(edit(task, change))).toBe(reason);
   }
   expect(await reasonOf(edit({ ...task, revision: 2 }, {}))).toBe("REVISION_STALE");
+  expect(await reasonOf(edit({ ...task, revision: 0 }, {}))).toBe("INVALID_REQUEST");
   expect(await get(task)).toEqual(task);
-  expect(errand.log("scheduler") + errand.log("gateway")).not.toContain("xyzzy");
+  expect(["scheduler", "gateway", "postgres"].map((name) => errand.log(name)).join()).not.toContain(
+    "xyzzy",
+  );
 });
 
 test("editing the instruction keeps the next time, earlier revisions and unknown fields", async () => {
@@ -123,19 +79,7 @@ test("editing the instruction keeps the next time, earlier revisions and unknown
 
 test("a content edit changes only the name, instruction and cadence", async () => {
   const task = await errand.addTask({ ...hourly, requestedScopes: ["web.read"], maxFailures: 9 });
-  const url = databaseUrl(errand.home, errand.info.ports.postgres, "errand_scheduler");
-  const db = await openDatabase(url, [TaskRow, OccurrenceRow], createLog("test"));
-  onTestFinished(() => db.getConnection().close());
-  const directory = followDirectory(errand.home.directoryFile, () => {})();
-  const change = (expectedRevision, content) =>
-    db.transactional((tx) =>
-      editContent(
-        { tx, directory, now: new Date() },
-        firstOwner,
-        { task: task.id, expectedRevision },
-        content,
-      ),
-    );
+  const change = await openContentEditor(errand, task);
 
   await change(1, { instruction: "Less crypto.", requestedScopes: ["browser.act"] });
   expect(await reasonOf(change(2, { name: "" }))).toBe("INVALID_REQUEST");

@@ -30,6 +30,13 @@ export async function startMockModel() {
         return typeof turn === "function" ? turn(request) : turn;
       });
     },
+    /** Keeps runs open, in their first model call, until the returned function is called. */
+    hold() {
+      let release;
+      const gate = new Promise((resolve) => (release = resolve));
+      this.script(() => gate.then(() => say("Done.")));
+      return release;
+    },
     close: () => server.stop(),
   };
 }
