@@ -2,7 +2,8 @@ import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
 import { Sensitivity } from "#proto/errand/approval/v1/action";
 import { Answer, Ground } from "#proto/errand/approval/v1/approval_service";
 import { PermissionMode } from "#proto/errand/common/v1/execution";
-import { reasonOf, startErrand, until } from "#test/errand";
+import { AuthorityService, Verdict } from "#proto/errand/consent/v1/authority_service";
+import { randomName, reasonOf, startErrand, until } from "#test/errand";
 import { call, lastResult, say } from "#test/mock-model";
 import { refIn, stageSite } from "#test/staged-site";
 
@@ -226,6 +227,63 @@ test("a task permission serves its owner's routine actions until it is revoked o
   errand.model.script();
   await errand.endOf(await send({ conversationId }, await errand.apiAs({ actor: "surface" })));
   expect(JSON.stringify(errand.model.requests[0].tools ?? [])).not.toContain("act_on_page");
+});
+
+test("a reply to a briefing can get a task permission, for one conversation, origin and half hour", async () => {
+  const consent = errand.internal("browser", "consent", AuthorityService);
+  errand.model.script(readHome);
+  const { conversationId } = (await errand.runTask(await errand.addTask({ site }))).run;
+  errand.model.script(() => new Promise(() => {}));
+  const [reply, other] = [await send({ conversationId }), await sendInMode(ASK)];
+  await until(() => errand.model.requests.length === 2);
+  const goes = async (runId, change = {}) => {
+    const action = {
+      profileId: site.id,
+      url: site.url,
+      sensitivity: Sensitivity.ROUTINE,
+      ...change,
+    };
+    const { decision } = await consent.decideBrowserAction({
+      call: { runId, callId: randomName() },
+      action,
+    });
+    return decision.verdict === Verdict.GO;
+  };
+  const age = (change) =>
+    errand.sql(`update errand_consent.task_permission set ${change} where conversation_id = $1`, [
+      conversationId,
+    ]);
+
+  expect(await goes(reply)).toBe(false);
+  const { approvals } = await errand.api.approvals.listApprovals({ conversationId });
+  await answer(approvals[0], Answer.ALLOW_ROUTINE);
+  expect(await goes(reply)).toBe(true);
+  expect(await goes(other)).toBe(false);
+  expect(await goes(reply, { url: "https://www.x.com/home" })).toBe(false);
+
+  await age("uses_left = 1");
+  expect((await Promise.all([goes(reply), goes(reply)])).sort()).toEqual([false, true]);
+  await age("uses_left = 9");
+  expect(await goes(reply)).toBe(true);
+  await age("expires_at = expires_at - interval '30 minutes'");
+  expect(await goes(reply)).toBe(false);
+  for (const id of [reply, other]) await errand.api.conversations.cancelRun({ id });
+});
+
+test("a sign-in resumes a run after its click, which is not repeated", async () => {
+  const signOut = () => {
+    errand.sample.world.sessions.clear();
+    return readHome;
+  };
+  errand.model.script(readHome, act("click", "Following"), signOut, say("Back."));
+  const runId = await sendInMode(AUTO);
+  await until(async () => (await errand.findRun(runId))?.wait?.reason === "SIGN_IN_NEEDED");
+  await errand.api.sites.importSignIn({ site: site.id, file: errand.sample.cookieFile() });
+
+  expect(await answerOf(runId)).toBe("Back.");
+  expect(results()[2]).toContain("Ada Quill");
+  expect(errand.model.requests).toHaveLength(4);
+  expect(stage.clicks()).toEqual(["Following"]);
 });
 
 test("a scheduled run gets no task permission, and a sign-in ends its approval", async () => {

@@ -1,9 +1,11 @@
-import { timestampFromMs } from "@bufbuild/protobuf/wkt";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { timestampFromMs, timestampMs } from "@bufbuild/protobuf/wkt";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { PermissionMode, ThinkingLevel } from "#proto/errand/common/v1/execution";
 import { NoticeKind } from "#proto/errand/inbox/v1/inbox_service";
-import { OccurrenceStatus } from "#proto/errand/task/v1/task";
-import { startErrand, until } from "#test/errand";
+import { OccurrenceStatus, TaskState } from "#proto/errand/task/v1/task";
+import { reasonOf, startErrand, until } from "#test/errand";
 import { call, lastResult, say } from "#test/mock-model";
+import { hour, hourly, stageSchedules } from "#test/staged-schedules";
 
 let errand;
 let site;
@@ -12,6 +14,8 @@ beforeAll(async () => {
   site = await errand.addSignedInSite();
 });
 afterAll(() => errand.close());
+
+const { get, historyOf, noticesOf, edit, fallDue } = stageSchedules(() => errand);
 
 test("the scheduler fires a pinned task, and its briefing links what the model read", async () => {
   errand.model.script(call("read_site", { items: 40 }), (request) =>
@@ -31,6 +35,9 @@ test("the scheduler fires a pinned task, and its briefing links what the model r
   await expect
     .poll(async () => (await errand.api.tasks.listOccurrences({ task: task.id })).occurrences)
     .toMatchObject([{ status: OccurrenceStatus.SUCCEEDED, usage: { steps: 2, inputTokens: 200 } }]);
+  const [{ dueAt, createdAt }] = await historyOf(task);
+  expect(dueAt).toEqual(cadence.kind.value);
+  expect(timestampMs(createdAt)).toBeGreaterThanOrEqual(timestampMs(dueAt));
 });
 
 test("an owner's reply continues the briefing's conversation", async () => {
@@ -45,4 +52,118 @@ test("an owner's reply continues the briefing's conversation", async () => {
 
   expect((await errand.endOf(runId)).outcome.answer).toBe("You are welcome.");
   expect(JSON.stringify(errand.model.requests[0].messages)).toContain("Three posts.");
+});
+
+describe("a task that stops", () => {
+  test("is paused by its third failure in a row, unless it says otherwise", async () => {
+    errand.model.script(say("I'll open your feed."));
+    const task = await errand.addTask({ site, ...hourly });
+    for (const state of [TaskState.ACTIVE, TaskState.ACTIVE, TaskState.PAUSED]) {
+      await errand.runTask(task);
+      expect((await get(task)).state).toBe(state);
+    }
+  });
+
+  test("does not catch up the time that it was paused", async () => {
+    const task = await errand.addTask(hourly);
+    await fallDue(task, -hour / 2);
+    await errand.api.tasks.pauseTask({ task: task.id });
+    await errand.sql(
+      "update errand_scheduler.task set created_at = now() - interval '5 hours' where id = $1",
+      [task.id],
+    );
+    const resumedAt = Date.now();
+    const { nextDueAt } = (await errand.api.tasks.resumeTask({ task: task.id })).task;
+    expect(timestampMs(nextDueAt)).toBeGreaterThan(resumedAt + hour - 1000);
+    expect(await historyOf(task)).toEqual([]);
+  });
+
+  test("still delivers the run that was under way when it was cancelled", async () => {
+    const task = await errand.addTask({ site, ...hourly });
+    const cancel = () => errand.api.tasks.cancelTask({ task: task.id });
+    errand.model.script(() => cancel().then(() => call("read_site", { items: 1 })), say("Last."));
+
+    expect((await errand.runTask(task)).occurrence.status).toBe(OccurrenceStatus.SUCCEEDED);
+    expect((await get(task)).state).toBe(TaskState.CANCELLED);
+    expect(await noticesOf(task)).toMatchObject([{ kind: NoticeKind.BRIEFING, body: "Last." }]);
+  });
+});
+
+describe("a task's settings", () => {
+  const conversationOf = async ({ id }) =>
+    (await errand.api.conversations.getConversation({ id })).conversation;
+  const addCurrentProject = async (name) =>
+    (await errand.api.projects.addProject({ name, current: true })).project.workspacePath;
+
+  test("are those of Run now and of a firing, whatever the defaults and its conversations become", async () => {
+    const { models, approvals, conversations } = errand.api;
+    const workspacePath = await addCurrentProject("first");
+    await approvals.setDefaultMode({ mode: PermissionMode.AUTO });
+    const task = await errand.addTask({ ...hourly, thinkingLevel: ThinkingLevel.HIGH });
+    const own = {
+      workspacePath,
+      providerId: "anthropic",
+      modelId: "claude-sonnet-5",
+      permissionMode: PermissionMode.ASK,
+      thinkingLevel: ThinkingLevel.HIGH,
+    };
+    expect(task.definition).toMatchObject(own);
+
+    await addCurrentProject("second");
+    await models.setDefaults({ model: "builtin/digest" });
+    errand.model.script(say("By the task's model."));
+    const { run } = await errand.runTask(task);
+    expect(run.outcome.answer).toBe("By the task's model.");
+    expect(await conversationOf(run)).toMatchObject(own);
+
+    const selection = {
+      project: "second",
+      model: "builtin/digest",
+      permissionMode: PermissionMode.AUTO,
+      thinkingLevel: ThinkingLevel.LOW,
+    };
+    await conversations.configureConversation({ id: run.conversationId, selection });
+    await fallDue(task, 0);
+    const fired = await until(async () => (await historyOf(task)).find(({ manual }) => !manual));
+    expect((await errand.endOf(fired.id)).outcome.answer).toBe("By the task's model.");
+    expect(await conversationOf(fired)).toMatchObject(own);
+    expect((await get(task)).definition).toEqual(task.definition);
+  });
+
+  test("that are absent follow the defaults of each run, and are never filled in", async () => {
+    const absent = { providerId: undefined, modelId: undefined, permissionMode: undefined };
+    const task = await edit(await errand.addTask(hourly), absent);
+    errand.model.script();
+    for (const modelId of ["claude-haiku-4-5", "claude-sonnet-5"]) {
+      await errand.api.models.setDefaults({ model: `anthropic/${modelId}` });
+      expect(await conversationOf((await errand.runTask(task)).run)).toMatchObject({
+        permissionMode: PermissionMode.ASK,
+        thinkingLevel: ThinkingLevel.OFF,
+      });
+      expect(errand.model.requests.at(-1).model).toBe(modelId);
+    }
+    await edit(task, { instruction: "Other." });
+    expect((await get(task)).definition).toEqual({ ...task.definition, instruction: "Other." });
+  });
+
+  test("keep a project that a message still uses, and its history once it is removed", async () => {
+    const { projects, conversations } = errand.api;
+    const workspacePath = await addCurrentProject("third");
+    const remove = () => reasonOf(projects.removeProject({ project: "third" }));
+    const task = await errand.addTask(hourly);
+    errand.model.script();
+    const { occurrence } = await errand.runTask(task);
+
+    errand.model.script(() => remove().then(say));
+    const { runId } = await conversations.sendMessage({ text: "Hello" });
+    expect((await errand.endOf(runId)).outcome.answer).toBe("PROJECT_BUSY");
+    expect((await get(task)).state).toBe(TaskState.ACTIVE);
+
+    expect(await remove()).toBe("not refused");
+    expect(await get(task)).toMatchObject({
+      state: TaskState.PAUSED,
+      definition: { workspacePath },
+    });
+    expect(await historyOf(task)).toEqual([occurrence]);
+  });
 });

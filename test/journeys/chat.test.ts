@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { factsOfApproval } from "#api/describe-action";
 import { TaskVerb } from "#proto/errand/approval/v1/action";
 import { Answer } from "#proto/errand/approval/v1/approval_service";
 import { PermissionMode } from "#proto/errand/common/v1/execution";
@@ -36,14 +37,6 @@ async function start(turns, message = {}, as = api) {
   return (await as.conversations.sendMessage({ text: "Please.", ...message })).runId;
 }
 
-/** Keeps runs open, in their first model call, until the returned function is called. */
-function holdModel() {
-  let release;
-  const gate = new Promise((resolve) => (release = resolve));
-  errand.model.script(() => gate.then(() => say("Done.")));
-  return release;
-}
-
 describe("the task tools", () => {
   test("a reply to a briefing edits its instruction in one call, and nothing else of it", async () => {
     const task = await errand.addTask({ site, permissionMode: AUTO, maxFailures: 7 });
@@ -58,7 +51,13 @@ describe("the task tools", () => {
     const runId = await start([change({ action: "edit", append: "Less crypto." })], {
       conversationId,
     });
-    await errand.approvalOf(runId);
+    expect(factsOfApproval(await errand.approvalOf(runId))).toEqual({
+      "Old instruction": "Brief me.",
+      "New instruction": "Brief me.\n\nLess crypto.",
+      Site: `${site.name} · ${site.url} · @sample_owner`,
+      Scopes: "browser.profile.read",
+      Mode: "auto",
+    });
     expect(errand.model.requests[0].messages[0].content).toContain(task.definition.name);
     expect((await getTask(task.id)).revision).toBe(1);
     await answer(runId);
@@ -82,9 +81,12 @@ describe("the task tools", () => {
     const runId = await start([change({ ...input, site: wantsSite })], {
       selection: { site: site.id, permissionMode: AUTO },
     });
-    expect((await errand.approvalOf(runId)).site?.id).toBe(wantsSite && site.id);
+    expect(factsOfApproval(await errand.approvalOf(runId)).Site).toBe(
+      wantsSite ? `${site.name} · ${site.url} · @sample_owner` : "none",
+    );
     await answer(runId);
-    await errand.endOf(runId);
+    const { conversationId } = await errand.endOf(runId);
+    await errand.endOf(await start([], { conversationId, selection: { site: "" } }));
 
     const { definition, nextDueAt } = await getTask(name);
     expect(definition.browserProfileId).toBe(wantsSite && site.id);
@@ -92,6 +94,19 @@ describe("the task tools", () => {
     expect(definition.permissionMode).toBe(ASK);
     expect(definition.modelId).toBe((await api.models.getDefaults({})).model.modelId);
     expect(nextDueAt).toBeDefined();
+  });
+
+  test("a task whose site is revoked before the approval is refused, and not made", async () => {
+    const [name, doomed] = [randomName(), await errand.addSignedInSite()];
+    const input = { action: "create", name, instruction: "Hello.", site: true };
+    const runId = await start([change(input)], { selection: { site: doomed.id } });
+    await errand.approvalOf(runId);
+    await api.sites.revokeSite({ site: doomed.id });
+
+    expect(await reasonOf(answer(runId))).toBe("PROFILE_NOT_READY");
+    await api.conversations.cancelRun({ id: runId });
+    await errand.endOf(runId);
+    expect(await reasonOf(getTask(name))).toBe("TASK_NOT_FOUND");
   });
 
   test("pausing, resuming, retiming and cancelling each ask first", async () => {
@@ -222,7 +237,7 @@ describe("a run-worker that lies to the scheduler", () => {
 
   test("gets nothing with a run that is invented, cancelled, scheduled, a delegate's or too narrow", async () => {
     const task = await errand.addTask({ requestedScopes: ["schedule.read", "schedule.write"] });
-    const release = holdModel();
+    const release = errand.model.hold();
     const scheduled = (await api.tasks.runTask({ task: task.id })).occurrence.id;
     await until(() => errand.model.requests.length > 0);
     const cancelled = await send();
@@ -243,7 +258,7 @@ describe("a run-worker that lies to the scheduler", () => {
 
   test("can neither swap an approved change nor repeat it", async () => {
     const { id: task } = await errand.addTask();
-    const release = holdModel();
+    const release = errand.model.hold();
     const runId = await send();
     await until(() => errand.model.requests.length > 0);
     expect((await append(runId, task)).task).toBeUndefined();
@@ -280,6 +295,9 @@ describe("errand chat", () => {
     const [first, second] = await Promise.all([send(), send()]);
     expect(first.json).toMatchObject({ status: "succeeded", answer: "Hello **there**." });
     expect(second.json).toEqual(first.json);
+    expect((await errand.cli("chat", "-m", "Bye", "--key", "greeting")).stderr).toContain(
+      "IDEMPOTENCY_CONFLICT",
+    );
     expect(errand.model.requests).toHaveLength(1);
   });
 
@@ -316,6 +334,37 @@ describe("errand chat", () => {
     const { stdout } = await piped("Follow her\n", "--last");
     expect(stdout).toContain("Ada (@ada_quill) <https://x.com/ada_quill>");
     expect((await lastRunOf(seen)).followHandle).toBe("ada_quill");
+  });
+
+  describe("of an answer that it waited for", () => {
+    const question = "Is https://x.com/bo_reed any good?";
+    const recommend = () => errand.model.script(say("Try [Bo](https://x.com/bo_reed)."));
+    const lastReply = async () =>
+      lastRunOf((await api.conversations.listConversations({})).conversations[0].id);
+
+    test("the digest goes with the next line", async () => {
+      recommend();
+      const client = launch();
+      client.child.stdin.write(`${question}\n`);
+      await until(() => client.output.includes("Bo (@bo_reed)"));
+      client.child.stdin.end("Follow him\n");
+      await client.exit;
+      expect(await lastReply()).toMatchObject({ prompt: "Follow him", followHandle: "bo_reed" });
+    });
+
+    test("--json gives the digest that --reply-to takes", async () => {
+      recommend();
+      const { json } = await errand.cli("chat", "-m", question, "--json");
+      await errand.cli(
+        "chat",
+        json.conversationId,
+        "-m",
+        "Follow him",
+        "--reply-to",
+        json.answerDigest,
+      );
+      expect(await lastReply()).toMatchObject({ prompt: "Follow him", followHandle: "bo_reed" });
+    });
   });
 
   test("it outlasts a gateway restart without repeating a step, and Ctrl-C cancels the run", async () => {

@@ -44,14 +44,6 @@ const swapAnswer = (id, answer) =>
     [id, answer],
   );
 
-/** Holds every model call until the returned function is called. */
-function holdModel() {
-  let release;
-  const gate = new Promise((resolve) => (release = resolve));
-  errand.model.script(() => gate.then(() => say("Done.")));
-  return release;
-}
-
 test("connecting a site gives that conversation alone its tools, and another site another context", async () => {
   errand.model.script();
   const [{ conversationId }, bystander] = [
@@ -74,6 +66,51 @@ test("connecting a site gives that conversation alone its tools, and another sit
   const narrow = await errand.apiAs({ scopes: ["conversation.write", "schedule.read"] });
   expect((await exchange({ conversationId, text: "Less" }, narrow)).outcome.failure.reason).toBe(
     "PROFILE_SCOPE_MISSING",
+  );
+});
+
+test("each run of a conversation has the tools of its own token's scopes", async () => {
+  errand.model.script();
+  const { conversationId } = await exchange({ text: "Hello", selection: { site: site.id } });
+  const all = toolsOffered();
+  expect(all).toEqual(expect.arrayContaining(["act_on_page", "change_task"]));
+  const reader = await errand.apiAs({ scopes: ["conversation.write", "browser.profile.read"] });
+  await exchange({ conversationId, text: "Less" }, reader);
+  expect(toolsOffered()).toEqual(["read_site"]);
+  await exchange({ conversationId, text: "More" });
+  expect(toolsOffered()).toEqual(all);
+});
+
+test("the task tools have no parameter for a project, model, mode or thinking level", async () => {
+  errand.model.script();
+  await exchange({ text: "Hello" });
+  const parameters = errand.model.requests[0].tools
+    .filter((tool) => tool.function.name.includes("task"))
+    .map((tool) => Object.keys(tool.function.parameters.properties));
+  expect(parameters).toEqual([
+    ["task", "page"],
+    ["action", "task", "name", "instruction", "append", "when", "timeZone", "site"],
+  ]);
+});
+
+test("a conversation keeps its site when a foreign, missing or revoked one is refused", async () => {
+  errand.setPrincipal({ principal: "neighbour" });
+  const neighbour = await errand.apiAs({ principal: "neighbour" });
+  const entry = { name: "doomed", url: "https://news.example/", public: true };
+  const foreign = (await neighbour.sites.addSite(entry)).site;
+  const revoked = await errand.addSignedInSite();
+  await api.sites.revokeSite({ site: revoked.id });
+  const { id } = (await api.conversations.createConversation({ selection: { site: site.id } }))
+    .conversation;
+  const connect = (site, as = api) =>
+    reasonOf(as.conversations.configureConversation({ id, selection: { site } }));
+
+  expect(await connect(foreign.id)).toBe("PROFILE_NOT_FOUND");
+  expect(await connect("nowhere")).toBe("PROFILE_NOT_FOUND");
+  expect(await connect(revoked.id)).toBe("PROFILE_NOT_READY");
+  expect(await connect("news", await errand.apiAs({ actor: "delegate" }))).toBe("OWNER_REQUIRED");
+  expect((await api.conversations.getConversation({ id })).conversation.browserProfileId).toBe(
+    site.id,
   );
 });
 
@@ -111,7 +148,7 @@ test("a key replays its message once, even after its site is gone, and conflicts
 });
 
 test("admission and connection take turns, and neither disturbs an unfinished run", async () => {
-  const release = holdModel();
+  const release = errand.model.hold();
   const runs = [];
   for (let round = 0; round < 10; round++) {
     const { id } = (await api.conversations.createConversation({ selection: { site: site.id } }))
@@ -180,6 +217,25 @@ test("a pronoun resolves against the answer that the owner saw, and the one X pr
   expect((await exchange({ conversationId, answerDigest, text: "Follow him" })).followHandle).toBe(
     "",
   );
+});
+
+test("of two usable X profiles none is chosen, and a follow request ends with its run", async () => {
+  const second = await errand.addSignedInSite();
+  errand.model.script();
+  const asked = await exchange({ text: "Follow @dee_north" });
+  await api.sites.removeSite({ site: second.id });
+  const seed = await seedOf(asked.id);
+  expect([seed.followHandle, seed.browserProfileId]).toEqual(["dee_north", undefined]);
+
+  errand.model.script(call("follow_account", { handle: "dee_north" }));
+  const { runId } = await api.conversations.sendMessage({
+    conversationId: asked.conversationId,
+    text: "Go on",
+    selection: { site: site.id },
+  });
+  expect((await errand.approvalOf(runId)).action.tool).toBe("follow_account");
+  await api.conversations.cancelRun({ id: runId });
+  await errand.endOf(runId);
 });
 
 test("an answer swapped after the owner saw it resolves nobody", async () => {

@@ -1,4 +1,4 @@
-import { randomUUID } from "node:crypto";
+import { createHash, randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { create } from "@bufbuild/protobuf";
@@ -30,6 +30,7 @@ let foreign;
 beforeAll(async () => {
   errand = await startErrand();
   errand.setPrincipal({ principal: "other" });
+  errand.setPrincipal({ tenant: "neighbour" });
   site = await errand.addSignedInSite();
   foreign = await errand.addSignedInSite("theirs", await errand.apiAs({ principal: "other" }));
   unready = (await errand.api.sites.addSite({ name: "unready", ...errand.sample.entry })).site;
@@ -225,7 +226,8 @@ test.each([
   ["a broader scope", { scopes: [read, "everything"] }, "SCOPE_MISSING"],
   ["a broader role", { scopes: [read], roles: ["admin"] }, "ROLE_MISSING"],
   ["another principal", { principal: "other", scopes: [read] }, "PROFILE_NOT_FOUND"],
-  ["another tenant", { tenant: "elsewhere", scopes: [read] }, "PRINCIPAL_DISABLED"],
+  ["another tenant", { tenant: "neighbour", scopes: [read] }, "PROFILE_NOT_FOUND"],
+  ["an unknown tenant", { tenant: "elsewhere", scopes: [read] }, "PRINCIPAL_DISABLED"],
 ])("the browser answers a claim of %s", async (_, claim, reason) => {
   const caller = { tenant: "home", principal: "owner", actor: Actor.OWNER, ...claim };
   const sites = errand.internal("gateway", "browser", SiteService);
@@ -239,6 +241,8 @@ test("a run gets exactly the task's scopes, budgets and deadline", async () => {
     maxSteps: 3,
     maxToolCalls: 4,
     maxTokens: 50_000,
+    maxCostUsd: 0.75,
+    workTime: durationFromMs(300_000),
     expiry: durationFromMs(600_000),
   };
   const requestedScopes = [read, "project.write"];
@@ -299,6 +303,36 @@ test("binding a task takes the expected revision, and changes no earlier revisio
   const { occurrence } = await errand.runTask(task);
   expect(occurrence).toMatchObject({ revision: 2, status: OccurrenceStatus.SUCCEEDED });
   expect(await history()).toEqual(earlier);
+});
+
+describe("an idempotency key", () => {
+  test("is kept with the hash that every version gives, and null is the same as absent", async () => {
+    const token = errand.home.readSecret("owner-token");
+    const send = (more) =>
+      protocols["plain HTTP JSON"](
+        "Create",
+        { idempotencyKey: "old", definition: { name: "old", instruction: "Brief me.", ...more } },
+        token,
+      );
+    expect(await send({})).toBe("not refused");
+    expect(await send({ browserProfileId: null, thinkingLevel: null, cadence: null })).toBe(
+      "not refused",
+    );
+    expect(await send(pin(site))).toBe("IDEMPOTENCY_CONFLICT");
+
+    const released = '{"definition":{"name":"old","instruction":"Brief me."},"skipDefaults":{}}';
+    expect(
+      await errand.sql("select request_hash from errand_scheduler.task where name = 'old'"),
+    ).toEqual([{ request_hash: createHash("sha256").update(released).digest("hex") }]);
+  });
+
+  test("replays after its profile was signed out", async () => {
+    const definition = { name: randomName(), instruction: "Brief me.", ...pin(site) };
+    const send = () => errand.api.tasks.createTask({ idempotencyKey: "pinned", definition });
+    const { task } = await send();
+    await changeProfile("state = 'sign-in-needed'");
+    expect(await send()).toMatchObject({ replayed: true, task });
+  });
 });
 
 describe("the run-worker's browser setting", () => {

@@ -109,6 +109,16 @@ test("rows always stay, and a task that reports changes gets the old values", as
   expect(shown).not.toContain("Post B");
 });
 
+test("a task that reports new items is shown a row each time, and well-formed text", async () => {
+  const task = await errand.addTask({ site });
+  await runOn(task, table("OK") + post("A") + post("B"));
+  const odd = String.raw`<p id="odd"></p><script>odd.textContent = "a\0b\ud83dc"</script>`;
+  const { shown, answer } = await runOn(task, table("FAILED") + odd + post("A") + post("B"));
+  expect(shown).toContain("backup | FAILED\nab\ufffdc");
+  expect(shown).not.toContain("Post A");
+  expect(answer).toBe("Reported.");
+});
+
 test("nothing is new only after a read", async () => {
   const task = await errand.addTask({ site });
   errand.model.script(call("nothing_new"));

@@ -5,21 +5,31 @@ import { dirname, join } from "node:path";
 import { timestampFromMs } from "@bufbuild/protobuf/wkt";
 import pg from "pg";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { DeliveryState } from "#proto/errand/channel/v1/delivery";
 import { NoticeKind } from "#proto/errand/inbox/v1/inbox_service";
 import { OccurrenceStatus } from "#proto/errand/task/v1/task";
 import { serviceNames } from "#runtime/service-names";
+import { addTestChannel } from "#test/channels";
 import { cliPath, reasonOf, startErrand, until } from "#test/errand";
 import { call, lastResult, say } from "#test/mock-model";
 import { environmentOf } from "#test/processes";
 import { natsAs } from "#test/raw-events";
+import { startHttpReceiver } from "#test/receivers";
 import { freePort } from "../../deploy/local/ports.ts";
 import { databaseUrl } from "../../deploy/local/postgres.ts";
+import { scriptOrigin, siteOrigin } from "../../deploy/sample-site/pages.ts";
 
 let errand;
+let receiver;
 beforeAll(async () => {
-  errand = await startErrand();
+  receiver = await startHttpReceiver();
+  const ERRAND_PRIVATE_ORIGINS = [siteOrigin, scriptOrigin, receiver.origin].join();
+  errand = await startErrand({ environment: { ERRAND_PRIVATE_ORIGINS } });
 });
-afterAll(() => errand.close());
+afterAll(async () => {
+  await errand.close();
+  receiver.close();
+});
 
 const processOf = async (wanted) =>
   (await errand.stack.status()).processes.find(({ name }) => name === wanted);
@@ -66,6 +76,8 @@ test("a run-worker killed in the middle of a run resumes from its checkpoint and
 });
 
 test("a run whose lease lapses between its answer and its last write delivers that answer once", async () => {
+  const hook = await addTestChannel(errand, receiver, "webhook");
+  onTestFinished(() => errand.api.channels.removeChannel({ channel: hook.id }));
   errand.model.script(say("Only once."));
   const task = await errand.addTask();
   const notices = await lockTable("errand_run_worker.notice", "exclusive");
@@ -81,6 +93,9 @@ test("a run whose lease lapses between its answer and its last write delivers th
   expect(await statusAtEnd(id)).toBe(OccurrenceStatus.SUCCEEDED);
   expect((await errand.findRun(id)).outcome.answer).toBe("Only once.");
   expect(await noticesOf(task)).toMatchObject([{ body: "Only once." }]);
+  await hook.ending();
+  expect(await hook.deliveries()).toMatchObject([{ state: DeliveryState.DELIVERED }]);
+  expect(hook.got()).toMatchObject([{ json: { data: { text: "Only once." } } }]);
   expect(errand.model.requests).toHaveLength(1);
 });
 
