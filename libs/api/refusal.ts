@@ -64,9 +64,18 @@ export function refusal(reason: Reason, message: string): ConnectError {
 }
 
 export function refusalOf({ reason, message }: Failure): ConnectError {
-  return new ConnectError(message, codes.get(reason) || Code.FailedPrecondition, undefined, [
-    { desc: ErrorInfoSchema, value: { reason, domain: "errand" } },
-  ]);
+  return new ConnectError(
+    abridge(message),
+    codes.get(reason) || Code.FailedPrecondition,
+    undefined,
+    [{ desc: ErrorInfoSchema, value: { reason, domain: "errand" } }],
+  );
+}
+
+/** A message may quote a value of any size, and travels in a header. Its cause and next step are at its ends. */
+function abridge(message: string): string {
+  if (message.length <= 2000) return message;
+  return `${message.slice(0, 1000)}…${message.slice(-999)}`.toWellFormed();
 }
 
 /** What any error means to a user. Only a refusal's own text is passed on: others may hold anything. */
