@@ -12,7 +12,9 @@ export function isCookieName(name: string): boolean {
 
 /** The cookie as a browser would have stored it. */
 export function normalise(cookie: Cookie, hosts: string[]): Cookie {
-  const domain = URL.parse(`https://${cookie.domain}`)?.hostname ?? "";
+  // No host is longer, and Punycode takes quadratic time.
+  const isShort = cookie.domain.length <= 253;
+  const domain = (isShort && URL.parse(`https://${cookie.domain}`)?.hostname) || "";
   return {
     ...cookie,
     domain,

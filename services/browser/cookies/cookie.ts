@@ -48,3 +48,9 @@ export function invalidFile(cause: string): Error {
     `${cause} Export the site's cookies as Playwright storage state, Cookie-Editor JSON, cookies.txt or a Cookie header, in UTF-8.`,
   );
 }
+
+/** Each format calls this before it reads its entries, since 2 MiB can hold a million. */
+export function withinLimit<Item>(entries: Item[]): Item[] {
+  if (entries.length > 20_000) throw invalidFile("This file is past the limit of 20,000 cookies.");
+  return entries;
+}

@@ -1,4 +1,4 @@
-import type { Cookie, Entry } from "./cookie.ts";
+import { type Cookie, type Entry, withinLimit } from "./cookie.ts";
 
 const headerName = /^cookie\s*:/i;
 
@@ -7,7 +7,7 @@ const headerName = /^cookie\s*:/i;
  * A header says nothing of scope, so its cookies go to the entry page's own host and no other.
  */
 export function readHeaderFormat(lines: string[], entry: URL): Entry[] {
-  return pairsOf(lines).map((pair, index) => ({
+  return withinLimit(pairsOf(lines)).map((pair, index) => ({
     place: `entry ${index + 1}`,
     cookie: toCookie(pair, entry),
   }));

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { type Cookie, type CookieFile, expiryOf, invalidFile } from "./cookie.ts";
+import { type Cookie, type CookieFile, expiryOf, invalidFile, withinLimit } from "./cookie.ts";
 
 const flag = z.union([z.boolean(), z.stringbool()]).nullish();
 
@@ -39,14 +39,20 @@ const jsonCookie = z.object({
   _crHasCrossSiteAncestor: z.boolean().optional(),
 });
 
+/** Stops at the first bad item. A plain array would describe each, and there may be a million. */
+function listOf<Item extends z.ZodType>(item: Item) {
+  const fits = (one: unknown) => item.safeParse(one).success;
+  return z.custom((list) => Array.isArray(list) && list.every(fits)).pipe(z.array(item));
+}
+
 const originStorage = z.object({
   origin: z.string(),
-  localStorage: z.array(z.object({ name: z.string(), value: z.string() })).default([]),
+  localStorage: listOf(z.object({ name: z.string(), value: z.string() })).default([]),
 });
 
 const storageState = z.object({
   cookies: z.array(z.unknown()),
-  origins: z.array(originStorage).nullish(),
+  origins: listOf(originStorage).nullish(),
 });
 
 const sameSites = new Map<string | undefined, Cookie["sameSite"]>([
@@ -61,7 +67,7 @@ export function readJsonFormat(text: string): CookieFile {
   const { data } = storageState.safeParse(Array.isArray(json) ? { cookies: json } : json);
   if (!data) throw invalidFile("This JSON is neither a list of cookies nor a storage state.");
   return {
-    entries: data.cookies.map((item, index) => ({
+    entries: withinLimit(data.cookies).map((item, index) => ({
       place: `entry ${index + 1}`,
       cookie: toCookie(item),
     })),

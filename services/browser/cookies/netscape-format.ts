@@ -1,4 +1,4 @@
-import { type Cookie, type Entry, expiryOf } from "./cookie.ts";
+import { type Cookie, type Entry, expiryOf, withinLimit } from "./cookie.ts";
 
 const httpOnlyMark = /^#HttpOnly_/i;
 
@@ -12,11 +12,14 @@ const spacedSession = /^(\S+) +(true|false) +(\/\S*) +(true|false) +()([^\s\d]\S
 
 /** The entries of a cookies.txt: every line that is neither blank nor a comment. */
 export function readNetscapeFormat(lines: string[]): Entry[] {
+  withinLimit(lines.filter(isEntry));
   return lines.flatMap((line, index) =>
-    line === "" || (line.startsWith("#") && !httpOnlyMark.test(line))
-      ? []
-      : { place: `line ${index + 1}`, cookie: toCookie(line) },
+    isEntry(line) ? { place: `line ${index + 1}`, cookie: toCookie(line) } : [],
   );
+}
+
+function isEntry(line: string): boolean {
+  return line !== "" && (!line.startsWith("#") || httpOnlyMark.test(line));
 }
 
 function toCookie(line: string): Cookie | undefined {

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { failureOf } from "#api/refusal";
+import { damaged, editors, flood, MiB, outcomeOf } from "#test/bad-input";
 import { readCookieFile } from "./read-cookie-file.ts";
 
 const now = new Date("2027-01-01T00:00:00Z");
@@ -145,25 +145,49 @@ test("every format gives back the names and values that were written in it", () 
   );
 });
 
+const files = ["storage-state.json", "cookie-editor.json", "cookies.txt", "header.txt"].map(sample);
+
 test("a damaged file is read or refused with its reason, and no refusal holds a value", () => {
-  const files = ["storage-state.json", "cookie-editor.json", "cookies.txt", "header.txt"].map(
-    sample,
+  const property = fc.property(damaged(files, '\t\n ;=#"{}[],:\\'), (text) => {
+    const { value, reason, message } = outcomeOf(() => read(text));
+    if (!value) expect(reason).toBe("COOKIE_FILE_INVALID");
+    const shown = value ? value.skipped.map((one) => one.reason).join() : message;
+    expect(shown).not.toContain("sample-");
+  });
+  fc.assert(property, { ...seeded, numRuns: 1000 });
+});
+
+test("a file reads the same however an editor saved it", () => {
+  const property = fc.property(fc.constantFrom(...files), editors, (file, save) => {
+    expect(read(save(file))).toEqual(read(file));
+  });
+  fc.assert(property, seeded);
+});
+
+test("whatever a cookie's fields hold, it is kept for this site alone or listed as skipped", () => {
+  const names = "name value domain path expires expirationDate sameSite secure partitionKey";
+  const fields = fc.dictionary(
+    fc.constantFrom(...names.split(" ")),
+    fc.oneof(fc.jsonValue({ maxDepth: 1 }), fc.domain(), fc.string({ unit: "binary" })),
+    { maxKeys: 2 },
   );
-  const damage = [
-    fc.constantFrom(...files),
-    fc.nat(400),
-    fc.nat(30),
-    fc.string({ unit: "binary", maxLength: 3 }),
-  ];
-  fc.assert(
-    fc.property(...damage, (file, at, cut, junk) => {
-      try {
-        read(file.slice(0, at) + junk + file.slice(at + cut));
-      } catch (error) {
-        expect(failureOf(error).reason).toBe("COOKIE_FILE_INVALID");
-        expect(error.message).not.toContain("sample-");
-      }
-    }),
-    seeded,
-  );
+  const property = fc.property(fc.array(fields), (list) => {
+    const { cookies, skipped } = read(json(...list));
+    expect(cookies.length + skipped.length).toBe(list.length);
+    for (const { domain } of cookies) expect(domain).toMatch(/(^|\.)x\.com$/);
+  });
+  fc.assert(property, seeded);
+});
+
+test.each([
+  ["JSON", () => `[${flood("1,", 2 * MiB)}1]`],
+  ["lines", () => flood("a\n", 2 * MiB)],
+  ["a header", () => flood("a=b;", 2 * MiB)],
+])("a flood of entries as %s is refused by the limit", (_, text) => {
+  expect(outcomeOf(() => read(text())).message).toContain("limit of 20,000 cookies");
+});
+
+test("a domain longer than any host's is another site's", () => {
+  const [{ reason }] = read(json({ domain: `${flood("a.", 300)}x.com` })).skipped;
+  expect(reason).toBe("for another site");
 });

@@ -5,8 +5,6 @@ import { readHeaderFormat } from "./header-format.ts";
 import { readJsonFormat } from "./json-format.ts";
 import { readNetscapeFormat } from "./netscape-format.ts";
 
-const maxEntries = 20_000;
-
 /** What a file holds for one site. Every entry of the file is in `cookies` or in `skipped`. */
 export interface SiteCookies {
   cookies: Cookie[];
@@ -21,8 +19,6 @@ export function readCookieFile(
   now: Date,
 ): SiteCookies {
   const { entries, storage } = readAnyFormat(text, new URL(site.url));
-  if (entries.length > maxEntries)
-    throw invalidFile("This file is past the limit of 20,000 cookies.");
   const hosts = site.origins.map((origin) => new URL(origin).hostname);
   const kept = new Map<string, Cookie>();
   const skipped: SiteCookies["skipped"] = [];
