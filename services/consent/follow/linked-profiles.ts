@@ -1,4 +1,5 @@
-import { marked, type Tokens } from "marked";
+import type { Tokens } from "marked";
+import { flatten, readMarkdown } from "#api/read-markdown";
 import { handleOfProfileUrl, isXUrl } from "#sites/x";
 
 export interface LinkedProfiles {
@@ -10,13 +11,10 @@ export interface LinkedProfiles {
 
 /** The X profiles that an answer links. Links to posts and bare mentions do not count. */
 export function linkedProfiles(answer: string): LinkedProfiles {
-  const links: Tokens.Link[] = [];
-  marked.walkTokens(marked.lexer(answer), (token) => {
-    if (token.type === "link") links.push(token as Tokens.Link);
-  });
-  const handles = [
-    ...new Set(links.flatMap(({ href }) => handleOfProfileUrl(href)?.toLowerCase() ?? [])),
-  ];
+  const links = flatten(readMarkdown(answer) ?? []).filter((token) => token.type === "link");
+  const handles = new Set(
+    links.flatMap(({ href }) => handleOfProfileUrl(href)?.toLowerCase() ?? []),
+  );
   const named = [
     ...links.filter(({ href }) => !isPost(href)).flatMap(namesInLabel),
     ...profilesSpelledOut(answer),
@@ -24,7 +22,7 @@ export function linkedProfiles(answer: string): LinkedProfiles {
   const hidden = links.some(
     ({ href, text }) => handleOfProfileUrl(href) && !/[\p{L}\p{N}]/u.test(text),
   );
-  return { handles, misleading: hidden || named.some((name) => !handles.includes(name)) };
+  return { handles: [...handles], misleading: hidden || named.some((name) => !handles.has(name)) };
 }
 
 function isPost(href: string): boolean {
@@ -38,7 +36,7 @@ function namesInLabel({ text, href }: Tokens.Link): string[] {
     .replace(/[\\*`]/g, "")
     .toLowerCase()
     .trim();
-  if (/^\w*[_\d]\w*$/.test(label)) return [label];
+  if (/^[a-z]*[_\d]\w*$/.test(label)) return [label];
   const bare = handleOfProfileUrl(href) ? (label.match(/\b[a-z\d]+_\w+/g) ?? []) : [];
   const mentions = label.match(/@\s*([^\s\p{P}]|_)+/gu) ?? [];
   return [...bare, ...mentions.map((name) => name.slice(1).trim())];
@@ -46,8 +44,9 @@ function namesInLabel({ text, href }: Tokens.Link): string[] {
 
 /** Profile addresses that a reader sees but Markdown does not link: in code, without a scheme, or a profile's tab. */
 function profilesSpelledOut(answer: string): string[] {
-  return [...answer.replaceAll("\\", "").matchAll(/([\w.]+\.com\/\w+)(\/status\/)?/gi)].flatMap(
-    ([, address, post]) =>
-      post ? [] : (handleOfProfileUrl(`https://${address}`)?.toLowerCase() ?? []),
+  return [
+    ...answer.replaceAll("\\", "").matchAll(/(?<![\w.])([\w.]+\.com\/\w+)(\/status\/)?/gi),
+  ].flatMap(([, address, post]) =>
+    post ? [] : (handleOfProfileUrl(`https://${address}`)?.toLowerCase() ?? []),
   );
 }

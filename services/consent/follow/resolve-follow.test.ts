@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { damaged, flood, MiB, outcomeOf } from "#test/bad-input";
 import cases from "../../../test/cases/follow-requests.json" with { type: "json" };
 import phrasings from "./phrasings.json" with { type: "json" };
 import { resolveFollow } from "./resolve-follow.ts";
@@ -105,4 +106,52 @@ test("one unlisted word, wherever it stands, voids a request", () => {
     }),
     { seed: 8, numRuns: 2000 },
   );
+});
+
+const seeded = { seed: 8, numRuns: 2000 };
+
+test("no words of a request, added to a negated, quoted or conditional one, make it consent", () => {
+  const refused = fc.constantFrom(
+    "Don't follow her",
+    "Never follow @ada_quill",
+    "Follow her if she is good",
+    "She said follow her",
+    '"Follow her"',
+    "Should I follow her?",
+    "Unfollow her",
+    "Follow her, not him",
+  );
+  const word = fc.constantFrom(...new Set(requests.flatMap((text) => text.split(" "))), ".", "\n");
+  const property = fc.property(refused, fc.array(fc.tuple(word, fc.nat())), (text, additions) => {
+    const words = text.split(" ");
+    for (const [extra, place] of additions) words.splice(place % (words.length + 1), 0, extra);
+    expect(resolveFollow(words.join(" "), pick).reason).toBe("FOLLOW_NOT_REQUESTED");
+  });
+  fc.assert(property, seeded);
+});
+
+test("a damaged request grants only a handle that it spells, or the one that the answer links", () => {
+  const property = fc.property(damaged(requests, "@./_?\n \u200b\u202e"), (text) => {
+    const { handle = "ada_quill" } = resolveFollow(text, pick);
+    if (handle !== "ada_quill") expect(text.toLowerCase()).toMatch(new RegExp(`[@/]${handle}\\b`));
+  });
+  fc.assert(property, seeded);
+});
+
+test("a damaged answer never offers another account than one whose address it holds", () => {
+  const property = fc.property(damaged([pick], "[]()<>`*_!@\n "), (answer) => {
+    const { handle, reason } = resolveFollow("Follow her", answer);
+    if (handle) expect(answer.toLowerCase()).toContain(`/${handle}`);
+    else expect(reason).toMatch(/^FOLLOW_(NO_TARGET|AMBIGUOUS)$/);
+  });
+  fc.assert(property, seeded);
+});
+
+test("an answer of any size and shape gets a verdict", () => {
+  for (const unit of ["a", "a.", ">", "- ", "*a _", "[a](b) "]) {
+    for (const size of [MiB / 8, MiB]) {
+      const { value } = outcomeOf(() => resolveFollow("Follow her", flood(unit, size)));
+      expect(value.reason).toBe("FOLLOW_NO_TARGET");
+    }
+  }
 });

@@ -66,3 +66,8 @@ test("no mixture of Markdown links a URL that the run never saw", () => {
     { numRuns: 2000, seed: 1 },
   );
 });
+
+test("an answer too tangled to read becomes plain code, so that none of its links is live", () => {
+  const answer = `[a](https://unseen.example/) ${"*a _".repeat(20_000)}`;
+  expect(expandCitations(answer, {})).toBe(`    ${answer}`);
+});

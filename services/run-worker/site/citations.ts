@@ -1,4 +1,5 @@
-import { lexer, type MarkedToken, type Token, type Tokens, walkTokens } from "marked";
+import type { MarkedToken, Token, Tokens } from "marked";
+import { flatten, readMarkdown } from "#api/read-markdown";
 
 /** The URL that a link's destination stands for, if the run saw it. */
 type Resolve = (destination: string) => string | undefined;
@@ -25,7 +26,8 @@ export function expandCitations(
   };
   let text = answer;
   for (let pass = 0; pass < maxPasses; pass++) {
-    const tokens = lexer(text);
+    const tokens = readMarkdown(text);
+    if (!tokens) break;
     if (!needsWork(tokens, resolve)) return text;
     text = write(tokens, resolve);
   }
@@ -33,7 +35,7 @@ export function expandCitations(
 }
 
 export function linkedUrls(markdown: string): string[] {
-  return flatten(lexer(markdown)).flatMap((token) =>
+  return flatten(readMarkdown(markdown) ?? []).flatMap((token) =>
     token.type === "link" && /^(https?|mailto):/.test(token.href) ? [token.href] : [],
   );
 }
@@ -41,12 +43,6 @@ export function linkedUrls(markdown: string): string[] {
 function asDestination(url: string): string {
   const encode = (sign: string) => `%${sign.charCodeAt(0).toString(16).toUpperCase()}`;
   return (URL.parse(url)?.href ?? "").replace(/[ ()<>\\|`]/g, encode);
-}
-
-function flatten(tokens: Token[]): MarkedToken[] {
-  const all: MarkedToken[] = [];
-  walkTokens(tokens, (token) => void all.push(token as MarkedToken));
-  return all;
 }
 
 function needsWork(tokens: Token[], resolve: Resolve): boolean {
