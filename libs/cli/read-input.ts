@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { createReadStream } from "node:fs";
 import { refusal } from "#api/refusal";
 
@@ -23,5 +24,9 @@ export async function readInput(path: string, maxBytes: number): Promise<string>
       `${path} is past the limit of ${maxBytes / 1024 / 1024} MiB. Use a smaller file.`,
     );
   }
-  return new TextDecoder().decode(Buffer.concat(chunks));
+  const bytes = Buffer.concat(chunks);
+  if (!isUtf8(bytes)) {
+    throw refusal("FILE_UNREADABLE", `${path} is not UTF-8 text. Save it as UTF-8, and try again.`);
+  }
+  return new TextDecoder().decode(bytes);
 }

@@ -1,4 +1,5 @@
 import {
+  type Alias,
   type Document,
   isAlias,
   isMap,
@@ -7,11 +8,11 @@ import {
   LineCounter,
   type Node,
   type Pair,
-  parseAllDocuments,
-  type YAMLError,
+  visit,
 } from "yaml";
 import { refusal } from "#api/refusal";
 import { type Field, fieldNames, type Spec } from "./fields.ts";
+import { yamlDocuments } from "./yaml-documents.ts";
 
 /** One task of a file, with where it and each of its fields stand. */
 export interface Entry {
@@ -26,18 +27,24 @@ export interface Entry {
 const plainKey = (key: string) => key.toLowerCase().replace(/[-_ ]/g, "");
 const fieldsByKey = new Map(fieldNames.map((field) => [plainKey(field), field]));
 
+const maxListItems = 50;
+/** Aliases let a small file stand for any amount of text. */
+const maxTextMiB = 16;
+
 /** Reads YAML, and so JSON: one task, a list, a list under `tasks`, or several documents of those. */
 export function parseTaskFile(path: string, text: string): Entry[] {
   const lineCounter = new LineCounter();
   // YAML counts a lone CR as a line end, but the parser does not.
-  const documents = parseAllDocuments(text.replace(/\r\n?/g, "\n"), {
-    lineCounter,
-    prettyErrors: false,
-  });
-  if (documents.length === 0) {
+  const source = text.replace(/\r\n?/g, "\n");
+  const documents = yamlDocuments(source, lineCounter, (offset, message) =>
+    faultAt(path, lineCounter.linePos(offset).line, message),
+  );
+  const reader = new DocumentReader(path, lineCounter);
+  const lists = Array.from(documents, (document) => reader.read(document));
+  if (lists.length === 0) {
     throw faultAt(path, 1, "The file holds no task. See `errand task export` for the form.");
   }
-  const entries = documents.flatMap((one) => new DocumentReader(path, one, lineCounter).read());
+  const entries = lists.flat();
   const firstLines = new Map<string, number>();
   for (const { spec, line } of entries) {
     const first = firstLines.get(spec.name);
@@ -47,22 +54,34 @@ export function parseTaskFile(path: string, text: string): Entry[] {
   return entries;
 }
 
+/** What each alias stands for, in one pass. `Alias.resolve` would walk the document for each. */
+function aliasTargets(document: Document): Map<Alias, Node | undefined> {
+  const anchors = new Map<string, Node>();
+  const targets = new Map<Alias, Node | undefined>();
+  visit(document, {
+    Alias: (_, alias) => void targets.set(alias, anchors.get(alias.source)),
+    Value: (_, node) => void (node.anchor && anchors.set(node.anchor, node)),
+  });
+  return targets;
+}
+
 function faultAt(path: string, line: number, message: string): Error {
   return refusal("TASK_FILE_INVALID", `${path}, line ${line}: ${message}`);
 }
 
 class DocumentReader {
+  private targets = new Map<Alias, Node | undefined>();
+  private textRead = 0;
+
   constructor(
     private readonly path: string,
-    private readonly document: Document,
     private readonly lineCounter: LineCounter,
   ) {}
 
-  read(): Entry[] {
-    const { contents, errors, warnings } = this.document;
-    const [error] = [...errors, ...warnings];
-    if (error) throw this.syntaxFault(error);
+  read(document: Document): Entry[] {
+    const { contents } = document;
     if (!contents || (isScalar(contents) && contents.value === null)) return [];
+    this.targets = aliasTargets(document);
     const isWrapped = isMap(contents) && contents.items.length === 1 && contents.has("tasks");
     const tasks = isWrapped ? contents.get("tasks", true) : contents;
     return (isSeq(tasks) ? tasks.items : [tasks]).map((node) => this.readTask(node));
@@ -109,6 +128,8 @@ class DocumentReader {
   private readList(field: Field, node: unknown): string[] {
     const value = this.resolve(node);
     const items = isSeq(value) ? value.items : [value];
+    if (items.length > maxListItems)
+      throw this.fault(node, `${field} is past the limit of ${maxListItems} items. Give fewer.`);
     return items.flatMap((item) => this.readText(field, item)?.trim() ?? []);
   }
 
@@ -123,20 +144,21 @@ class DocumentReader {
     if (value.value === null && !value.source) {
       throw this.fault(value, `${field} has no value. Give one, or remove the line.`);
     }
+    this.textRead += value.source?.length ?? 0;
+    if (this.textRead > maxTextMiB * 2 ** 20) {
+      throw this.fault(
+        node,
+        `Aliases take the file past the limit of ${maxTextMiB} MiB. Split it.`,
+      );
+    }
     return value.value === null ? null : (value.source ?? String(value.value));
   }
 
   private resolve(node: unknown): unknown {
     if (!isAlias(node)) return node;
-    const target = node.resolve(this.document);
+    const target = this.targets.get(node);
     if (!target) throw this.fault(node, "Put a value that starts with * in quotes.");
     return target;
-  }
-
-  private syntaxFault({ pos: [offset], message }: YAMLError): Error {
-    const advice =
-      "Check the indentation, and quote a value that starts with * or @ or holds a colon.";
-    return faultAt(this.path, this.lineCounter.linePos(offset).line, `${message}. ${advice}`);
   }
 
   private fault(node: unknown, message: string): Error {
