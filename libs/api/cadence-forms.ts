@@ -67,13 +67,17 @@ export function parseInstant(text: string, timeZone: string): Date {
   }
 }
 
+/** A comma or dash with no day on one side of it, or a range of three. */
+const strayMark = /^[,-]|[,-]$|[,-]{2}|-\w+-/;
+
 function splitDays(text: string, example: string): [days: string, time: string] {
   const plain = text
     .toLowerCase()
     .replace(/\s+/g, " ")
     .replace(/ ?([,-]) ?/g, "$1");
   const [, days, time] = /^(\S+) (?:at )?(.+)$/.exec(plain) ?? [];
-  if (!days || !time) throw unclear(text, "days followed by a time", `the form "${example}"`);
+  if (!days || !time || strayMark.test(days))
+    throw unclear(text, "days followed by a time", `the form "${example}"`);
   return [days, time];
 }
 

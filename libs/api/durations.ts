@@ -3,7 +3,7 @@ import { refusal } from "./refusal.ts";
 
 /** Every number has a unit. Months and years are left out, since they have no fixed length. */
 const plainDuration =
-  /^(?:\d{1,9}(?:\.\d+)? ?(?:s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?|w|weeks?) ?)+$/i;
+  /^(?:\d{1,9}(?:\.\d+)? ?(?:s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?|w|weeks?) ?){1,9}$/i;
 
 /** Milliseconds, from text such as `90s`, `1h30m` or `2 days`. */
 export function parseDuration(text: string): number {
