@@ -29,9 +29,12 @@ export interface DirectoryContents {
   denials: Denial[];
 }
 
+/** A name such as 007 stays as written, and thousands of principals may share one list of scopes. */
+const yamlOptions = { stringKeys: true, maxAliasCount: 10_000, logLevel: "error" } as const;
+
 export function readDirectoryFile(path: string): DirectoryContents {
   try {
-    const { tenants, denials } = fileSchema.parse(parse(readFileSync(path, "utf8")));
+    const { tenants, denials } = fileSchema.parse(parse(readFileSync(path, "utf8"), yamlOptions));
     const entries = Object.entries(tenants).map(
       ([name, { principals }]) => [name, new Map(Object.entries(principals))] as const,
     );
