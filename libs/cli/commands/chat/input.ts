@@ -1,9 +1,12 @@
 import { once } from "node:events";
 import { createInterface, emitKeypressEvents, type Key } from "node:readline";
+import { refusal } from "#api/refusal";
 
 /** The owner's side of a chat. Ctrl-C outside a message prompt arrives as SIGINT. */
 export interface Input {
   isTerminal: boolean;
+  /** The next message has been sent in already, so it replies to nothing that is shown from now on. */
+  isAhead: boolean;
   /** Undefined at the end of the input. */
   readMessage(): Promise<string | undefined>;
   /** One of `words`, or undefined if the question has ended or has to be answered elsewhere. */
@@ -18,19 +21,20 @@ export function openInput(output: NodeJS.WriteStream): Input {
 /** Each line is a message, but for one that answers the question at hand. */
 class Pipe implements Input {
   isTerminal = false;
+  isAhead = false;
   #lines?: AsyncIterator<string, undefined>;
   #next?: Promise<string | undefined>;
 
   async readMessage() {
     const line = await this.#peek();
-    this.#next = undefined;
+    this.#advance();
     return line;
   }
 
   async choose(_prompt: string, words: string[], signal: AbortSignal) {
     const word = (await this.#peek())?.trim().toLowerCase() ?? "";
     if (signal.aborted || !words.includes(word)) return undefined;
-    this.#next = undefined;
+    this.#advance();
     return word;
   }
 
@@ -38,11 +42,34 @@ class Pipe implements Input {
     if (this.#lines) process.stdin.destroy();
   }
 
+  #advance() {
+    this.#next = undefined;
+    this.isAhead = false;
+    // A failure to read surfaces when the line is asked for.
+    this.#peek().then(
+      () => {
+        this.isAhead = true;
+      },
+      () => {},
+    );
+  }
+
   #peek() {
-    this.#lines ??= createInterface({ input: process.stdin })[Symbol.asyncIterator]();
+    this.#lines ??= createInterface({ input: limitLines(process.stdin) })[Symbol.asyncIterator]();
     this.#next ??= this.#lines.next().then(({ value }) => value);
     return this.#next;
   }
+}
+
+/** Fails the stream at a line that no message can hold. Readline would gather it without end. */
+function limitLines(input: NodeJS.ReadStream): NodeJS.ReadStream {
+  let unended = 0;
+  return input.on("data", (chunk: Buffer) => {
+    const end = Math.max(chunk.lastIndexOf("\n"), chunk.lastIndexOf("\r"));
+    unended = end < 0 ? unended + chunk.length : chunk.length - end - 1;
+    if (unended <= 64 * 1024) return;
+    input.destroy(refusal("INVALID_REQUEST", "A line is past the limit of 64 KiB. Send less."));
+  });
 }
 
 const markPastes = { on: "\x1b[?2004h", off: "\x1b[?2004l" };
@@ -50,6 +77,7 @@ const markPastes = { on: "\x1b[?2004h", off: "\x1b[?2004l" };
 /** Keys pressed while a run works go to the next message, so that they can never answer an approval. */
 class Keyboard implements Input {
   isTerminal = true;
+  isAhead = false;
   #history: string[] = [];
   #typedAhead = "";
   #isAsking = false;
