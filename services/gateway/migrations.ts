@@ -35,4 +35,11 @@ export const migrations = [
        created_at timestamptz not null default now()
      )`,
   ),
+  sqlMigration(
+    "0003-invitations-lapse",
+    `alter table token add column use_by timestamptz;
+     update token set use_by = now() + interval '7 days'
+     where actor = 'owner' and name ~ '^invitation(-[0-9a-f]{8})?$'
+       and last_used_at is null and revoked_at is null`,
+  ),
 ];

@@ -49,3 +49,29 @@ test("the operator's delegate and narrowed tokens cannot invite", async () => {
   expect(await invite(await errand.apiAs({ actor: "delegate" }), who)).toBe("OWNER_REQUIRED");
   expect(await invite(await errand.apiAs({ scopes: ["web.read"] }), who)).toBe("SCOPE_MISSING");
 });
+
+async function invitationEightDaysOld(who, whileFresh) {
+  const { secret, token } = await admin.tokens.invitePrincipal(who);
+  expect(Number(token.useBy.seconds - token.createdAt.seconds) / 86_400).toBeCloseTo(7);
+  const api = errand.apiFor(secret);
+  await whileFresh?.(api);
+  await errand.sql(
+    "update errand_gateway.token set use_by = use_by - interval '8 days' where id = $1",
+    [token.id],
+  );
+  return api;
+}
+
+test("an invitation lapses after a week unused, and an admin may then invite again", async () => {
+  const who = newcomer("red");
+  const api = await invitationEightDaysOld(who);
+  expect(await reasonOf(api.tasks.listTasks({}))).toBe("UNAUTHENTICATED");
+  expect(await invite(admin, who)).toBe("not refused");
+});
+
+test("an invitation that was used in time goes on working", async () => {
+  const who = newcomer("red");
+  const api = await invitationEightDaysOld(who, (fresh) => fresh.tasks.listTasks({}));
+  expect(await invite(admin, who)).toBe("ALREADY_INVITED");
+  expect((await api.tokens.listTokens({})).tokens.map(({ useBy }) => useBy)).toEqual([undefined]);
+});

@@ -58,7 +58,7 @@ async function invite(who: string) {
   });
   return {
     json: { ...plainJson(TokenSchema, present(token)), tenant, principal, secret },
-    text: `${details({ for: `${tenant}/${principal}`, secret })}\n\nPass the secret on privately: it is not shown again. They set it as ERRAND_TOKEN, with this install's ERRAND_URL, and run \`errand open\`.`,
+    text: `${details({ for: `${tenant}/${principal}`, secret, "use by": localTime(token?.useBy) })}\n\nPass the secret on privately: it is not shown again. They set it as ERRAND_TOKEN, with this install's ERRAND_URL, and run \`errand open\`.`,
   };
 }
 
@@ -75,7 +75,8 @@ async function list({ all }: { all?: boolean }) {
       tokens.map((token) => [
         token.name + (token.revokedAt ? " (revoked)" : token.current ? " (this one)" : ""),
         toWord(ActorSchema, token.actor),
-        localTime(token.lastUsedAt) || "never",
+        localTime(token.lastUsedAt) ||
+          (token.useBy ? `never; lapses ${localTime(token.useBy)}` : "never"),
         describeScopes(token),
       ]),
       "No tokens.",

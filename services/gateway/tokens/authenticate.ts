@@ -6,7 +6,7 @@ import { type Caller, CallerSchema } from "#proto/errand/common/v1/caller";
 import type { Database } from "#runtime/database/database";
 import { sql } from "#runtime/database/sql";
 import type { Runtime } from "#runtime/service";
-import { TokenRow } from "./token-row.ts";
+import { inForce, TokenRow } from "./token-row.ts";
 
 /** Tokens are long and random, so a fast hash is enough. */
 export function hashToken(token: string): string {
@@ -15,10 +15,12 @@ export function hashToken(token: string): string {
 
 export async function findBearerToken(db: Database, header: Headers): Promise<TokenRow> {
   const [, secret] = /^Bearer +(\S+)$/i.exec(header.get("authorization") ?? "") ?? [];
-  const token =
-    secret && (await db.findOne(TokenRow, { hash: hashToken(secret), revokedAt: null }));
+  const token = secret && (await db.findOne(TokenRow, { hash: hashToken(secret), ...inForce() }));
   if (!token) {
-    throw refusal("UNAUTHENTICATED", "Send a valid token, as `Authorization: Bearer <token>`.");
+    throw refusal(
+      "UNAUTHENTICATED",
+      "Send a valid token, as `Authorization: Bearer <token>`. If yours is an invitation that has lapsed, ask for a new one.",
+    );
   }
   return token;
 }

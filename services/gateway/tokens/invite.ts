@@ -6,6 +6,8 @@ import type { Runtime } from "#runtime/service";
 import { insertToken } from "./create-token.ts";
 import { TokenRow } from "./token-row.ts";
 
+const daysToUse = 7;
+
 const nameOf = ({ tenant, principal }: Owner) => `${tenant}/${principal}`;
 
 /**
@@ -32,6 +34,8 @@ export async function invite(
   const failure = directory().check(invited);
   if (failure) throw refusalOf(failure);
 
+  // One that lapsed opened nothing, so it does not count as a first.
+  await db.nativeDelete(TokenRow, { ...invited, lastUsedAt: null, useBy: { $lte: new Date() } });
   const isFirst = (await db.count(TokenRow, { ...invited, actor: Actor.OWNER })) === 0;
   if (!isFirst && !isOperator) {
     throw refusal(
@@ -41,7 +45,8 @@ export async function invite(
   }
   // Names are unique, so of two first invitations at once only one is made.
   const name = isFirst ? "invitation" : `invitation-${randomUUID().slice(0, 8)}`;
-  const made = await insertToken(db, { ...invited, name, actor: Actor.OWNER });
+  const useBy = new Date(Date.now() + daysToUse * 86_400_000);
+  const made = await insertToken(db, { ...invited, name, actor: Actor.OWNER, useBy });
   log.info({ by: nameOf(caller), invited: nameOf(invited), token: made.row.id }, "invited");
   return made;
 }

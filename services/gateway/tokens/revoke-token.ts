@@ -4,7 +4,7 @@ import { type Owner, ownerOf } from "#directory/directory";
 import { Actor } from "#proto/errand/common/v1/caller";
 import type { Database } from "#runtime/database/database";
 import { idOrName } from "#runtime/database/id-or-name";
-import { TokenRow } from "./token-row.ts";
+import { inForce, TokenRow } from "./token-row.ts";
 
 /** A console session is looked up with its token at each call, so it ends here too. */
 export function revokeToken(
@@ -17,7 +17,7 @@ export function revokeToken(
     // Locked, or two owner tokens could revoke each other at once.
     const ownerTokens = await tx.find(
       TokenRow,
-      { ...ownerOf(owner), actor: Actor.OWNER, revokedAt: null },
+      { ...ownerOf(owner), actor: Actor.OWNER, ...inForce() },
       { lockMode: LockMode.PESSIMISTIC_WRITE, orderBy: { id: "asc" } },
     );
     // Of the tokens that have had a name, only the newest can still be live.

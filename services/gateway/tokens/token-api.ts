@@ -13,7 +13,7 @@ import { callerOfToken, hashToken } from "./authenticate.ts";
 import { createToken } from "./create-token.ts";
 import { invite } from "./invite.ts";
 import { revokeToken } from "./revoke-token.ts";
-import { TokenRow } from "./token-row.ts";
+import { inForce, TokenRow } from "./token-row.ts";
 
 export function createTokenApi(
   runtime: Runtime,
@@ -32,6 +32,7 @@ export function createTokenApi(
       createdAt: toTimestamp(row.createdAt),
       lastUsedAt: toTimestamp(row.lastUsedAt),
       revokedAt: toTimestamp(row.revokedAt),
+      useBy: row.lastUsedAt ? undefined : toTimestamp(row.useBy),
       current: row.id === caller.tokenId,
       bootstrap: row.hash === bootstrapHash,
     });
@@ -57,7 +58,7 @@ export function createTokenApi(
 
     async listTokens({ page, includeRevoked }, context) {
       const caller = callerOf(context);
-      const where = { ...ownerOf(caller), ...(!includeRevoked && { revokedAt: null }) };
+      const where = { ...ownerOf(caller), ...(!includeRevoked && inForce()) };
       const { rows, nextPageToken } = await findPage(db, TokenRow, where, page);
       return { tokens: rows.map((row) => toToken(row, caller)), nextPageToken };
     },

@@ -11,7 +11,17 @@ export const TokenRow = defineRow("Token", (p) => ({
   hash: p.text(),
   createdAt: p.datetime(),
   lastUsedAt: p.datetime().nullable(),
+  /** An invitation lapses if its first use has not come by then. */
+  useBy: p.datetime().nullable(),
   revokedAt: p.datetime().nullable(),
 }));
 
 export type TokenRow = RowOf<typeof TokenRow>;
+
+/** The filter for tokens that work: not revoked, and not an invitation that has lapsed. */
+export function inForce() {
+  return {
+    revokedAt: null,
+    $or: [{ useBy: null }, { useBy: { $gt: new Date() } }, { lastUsedAt: { $ne: null } }],
+  };
+}
