@@ -40,6 +40,8 @@ export function createHandler({ log, routes, admit, ...options }: HandlerOptions
     writeMaxBytes: maxMessageBytes,
     // A misspelt field would otherwise be dropped without a word.
     jsonOptions: { ignoreUnknownFields: false },
+    // Each would be kept as an object, and a message can hold two million.
+    binaryOptions: { readUnknownFields: false },
     interceptors: [
       ...(options.interceptors ?? []),
       giveReasons(log),

@@ -19,7 +19,10 @@ export function explainUnreadable(error: unknown): ConnectError | undefined {
     const limit = `${maxMessageBytes / 2 ** 20} MiB`;
     return refusal("MESSAGE_TOO_LARGE", `A message holds ${limit} at most. Send or ask for less.`);
   }
-  if (error.code === Code.InvalidArgument || error.rawMessage.startsWith("parse binary")) {
+  if (
+    error.code === Code.InvalidArgument ||
+    /^(parse binary|decompression failed)/.test(error.rawMessage)
+  ) {
     return refusal("INVALID_REQUEST", `Correct the request: ${error.rawMessage}.`);
   }
   return undefined;

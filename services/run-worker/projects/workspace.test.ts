@@ -7,6 +7,7 @@ import {
   realpathSync,
   rmSync,
   symlinkSync,
+  truncateSync,
   writeFileSync,
 } from "node:fs";
 import { tmpdir } from "node:os";
@@ -74,4 +75,12 @@ test("Git's folder, folders and files that are not text are left alone", async (
 test("a folder that is gone is not made again", async () => {
   expect(await reasonOf(Workspace.open(join(top, "gone")))).toBe("PROJECT_NOT_FOUND");
   expect(existsSync(join(top, "gone"))).toBe(false);
+});
+
+test("a file of 4 MiB is read, and a far larger one is refused unread", async () => {
+  writeFileSync(join(folder, "large.txt"), "a".repeat(4 * 2 ** 20));
+  expect(await workspace.read("large.txt")).toHaveLength(4 * 2 ** 20);
+  truncateSync(join(folder, "large.txt"), 2 ** 32);
+  await expect(workspace.read("large.txt")).rejects.toThrow("limit of 4 MiB");
+  rmSync(join(folder, "large.txt"));
 });
