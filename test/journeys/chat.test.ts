@@ -352,6 +352,12 @@ describe("errand chat", () => {
       expect(await lastReply()).toMatchObject({ prompt: "Follow him", followHandle: "bo_reed" });
     });
 
+    test("the digest does not go with a line that was written before it", async () => {
+      recommend();
+      await piped(`${question}\nFollow him\n`);
+      expect(await lastReply()).toMatchObject({ prompt: "Follow him", followHandle: "" });
+    });
+
     test("--json gives the digest that --reply-to takes", async () => {
       recommend();
       const { json } = await errand.cli("chat", "-m", question, "--json");

@@ -60,7 +60,7 @@ async function converse(session: Session, id: string | undefined, flags: ChatFla
       place = { conversationId };
       const run = await showProgress(session, runId);
       report(session, run, flags.json);
-      place.answerDigest = run.answerDigest;
+      if (!input.isAhead) place.answerDigest = run.answerDigest;
     } catch (error) {
       if (!input.isTerminal) throw error;
       const { reason, message } = explain(error);
