@@ -16,9 +16,24 @@ const settingsSchema = z.object({
   /** JSON: each service's database password. */
   ERRAND_ROLE_PASSWORDS: z
     .string()
-    .transform((text): unknown => JSON.parse(text))
-    .pipe(z.record(z.enum(serviceNames), z.string().min(16))),
+    .transform(parseQuietly)
+    .pipe(
+      z.record(
+        z.enum(serviceNames),
+        z.string().min(16),
+        "expected a JSON object of each service's password",
+      ),
+    ),
 });
+
+/** The parser's own error would quote the passwords into the log. */
+function parseQuietly(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
 
 try {
   const settings = readSettings(settingsSchema, process.env);
