@@ -5,6 +5,7 @@ import { allPages } from "#cli/all-pages";
 import type { Home } from "#cli/home";
 import { SiteState } from "#proto/errand/site/v1/site_service";
 import { serviceNames } from "#runtime/service-names";
+import { siteCommand } from "#sites/site-command";
 import type { ProcessStatus, StackStatus } from "../local/control.ts";
 import { examine, type Finding, ok, problem, type Verdict, warning } from "./finding.ts";
 
@@ -80,7 +81,8 @@ async function checkSites(client: ErrandClient): Promise<Verdict> {
     ({ sites }) => sites,
   );
   const signedOut = sites.filter(({ state }) => state !== SiteState.READY).map(({ name }) => name);
-  return signedOut.length > 0
-    ? problem(`Signed out: ${signedOut.join(", ")}. Run \`errand site login ${signedOut[0]}\`.`)
+  const [first] = signedOut;
+  return first
+    ? problem(`Signed out: ${signedOut.join(", ")}. Run ${siteCommand("login", first)}.`)
     : ok(`${sites.length} ready.`);
 }
