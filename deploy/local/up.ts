@@ -56,7 +56,7 @@ async function startDetached(port: number | undefined, signal: AbortSignal): Pro
     {
       detached: true,
       // It only waits from here on, so it is given the smallest heaps.
-      execArgv: ["--max-semi-space-size=1"],
+      execArgv: ["--optimize-for-size"],
       env: { ...process.env, MALLOC_ARENA_MAX: "1" },
       stdio: ["ignore", "ignore", "ignore", "ipc"],
     },
