@@ -5,7 +5,6 @@ import { runProgram } from "#cli/program";
 import manifest from "../package.json" with { type: "json" };
 import { addBackupCommands } from "./backup/commands.ts";
 import { down, status } from "./local/control-commands.ts";
-import { addRotateKeyCommand } from "./local/rotate-key.ts";
 import { addServiceCommands } from "./service/commands.ts";
 
 // The launcher and the demo are loaded only when asked for, which keeps every other command quick.
@@ -28,7 +27,10 @@ await runProgram(manifest.version, (program) => {
     .action(action(async () => (await import("./doctor/doctor.ts")).doctor()));
   addBackupCommands(program);
   addServiceCommands(program);
-  addRotateKeyCommand(program);
+  program
+    .command("rotate-key")
+    .description("move every stored sign-in to a new vault key, and drop the old one")
+    .action(action(async () => (await import("./local/key-rotation.ts")).rotateKey()));
   program
     .command("demo")
     .description("a first briefing from the bundled sample site, in a throwaway home")

@@ -1,16 +1,8 @@
 import { randomBytes } from "node:crypto";
-import {
-  accessSync,
-  chmodSync,
-  constants,
-  existsSync,
-  mkdirSync,
-  renameSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
+import { accessSync, chmodSync, constants, existsSync, mkdirSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname } from "node:path";
+import writeFileAtomic from "write-file-atomic";
 import { stringify } from "yaml";
 import { refusal } from "#api/refusal";
 import { scopes } from "#api/scopes";
@@ -79,8 +71,7 @@ export function randomSecret(): string {
 /** Whole or not at all, and for this user only. */
 export function writePrivate(path: string, text: string): void {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  writeFileSync(`${path}.new`, text, { mode: 0o600, flush: true });
-  renameSync(`${path}.new`, path);
+  writeFileAtomic.sync(path, text, { mode: 0o600 });
 }
 
 function firstDirectory(): DirectoryFile {
