@@ -2,7 +2,6 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import type { ErrandClient } from "#api/client";
 import { modelName, splitModelName } from "#api/model-name";
 import { present } from "#api/present";
-import { refusal } from "#api/refusal";
 import { toWord, wordsOf } from "#api/words";
 import { type ThinkingLevel, ThinkingLevelSchema } from "#proto/errand/common/v1/execution";
 import {
@@ -19,7 +18,7 @@ import { oneOf, wholeNumber } from "../flags.ts";
 import { openClient } from "../open-client.ts";
 import { details, table } from "../output.ts";
 import { plainJson } from "../plain-json.ts";
-import { readInput } from "../read-input.ts";
+import { readSecret } from "../read-secret.ts";
 
 type Models = ErrandClient["models"];
 
@@ -98,7 +97,7 @@ async function add(name: string, flags: AddFlags) {
   const { models } = openClient();
   const { providerId: id, modelId } = splitModelName(name);
   const { url, protocol } = flags;
-  const key = await readKey(flags);
+  const key = await readSecret("key", { variable: flags.keyEnv, stdin: flags.keyStdin });
   const { providers } = await models.listModels({});
   const isModelOnly =
     modelId && !(url || protocol || key) && providers.some((one) => one.id === id);
@@ -111,19 +110,6 @@ async function add(name: string, flags: AddFlags) {
     json: { models: added.map((model) => plainJson(ModelSchema, model)) },
     text: `${modelTable(added)}\n\nAdded ${name}. ${await defaultSentence(models)}\n${next}`,
   };
-}
-
-/** Never from an argument, which other users and the shell's history can see. */
-async function readKey({ keyEnv, keyStdin }: AddFlags): Promise<string | undefined> {
-  if (keyEnv === undefined && !keyStdin) return undefined;
-  const key = (keyStdin ? await readInput("-", 2 ** 20) : process.env[keyEnv ?? ""])?.trim();
-  if (key) return key;
-  throw refusal(
-    "INVALID_REQUEST",
-    keyStdin
-      ? "Standard input held no key. Pipe one in."
-      : "That variable is not set. Export the key, and give --key-env the variable's name.",
-  );
 }
 
 async function edit(name: string, { reset, ...flags }: EditFlags) {

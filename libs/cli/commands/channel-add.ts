@@ -1,0 +1,139 @@
+import type { MessageInitShape } from "@bufbuild/protobuf";
+import { type Command, Option } from "commander";
+import { present } from "#api/present";
+import { refusal } from "#api/refusal";
+import {
+  ChannelSchema,
+  type ChannelSettingsSchema,
+} from "#proto/errand/channel/v1/channel_service";
+import { action } from "../action.ts";
+import { openClient } from "../open-client.ts";
+import { plainJson } from "../plain-json.ts";
+import { readSecret, readVariable } from "../read-secret.ts";
+
+type Kind = NonNullable<MessageInitShape<typeof ChannelSettingsSchema>["kind"]>;
+
+interface AddFlags {
+  url?: string;
+  urlEnv?: string;
+  secretEnv?: string;
+  secretStdin?: boolean;
+  to?: string;
+  from?: string;
+  user?: string;
+  topic?: string;
+  chat?: string;
+}
+
+interface Form {
+  about: string;
+  /** What its URL and its secret are, for the help. */
+  url: string;
+  secret: string;
+  options?: Option[];
+  read(flags: AddFlags, secret?: string): Kind;
+}
+
+const forms: Record<NonNullable<Kind["case"]>, Form> = {
+  webhook: {
+    about: "a signed JSON POST",
+    url: "where to post",
+    secret: "your own signing secret",
+    read: ({ url }, secret) => ({
+      case: "webhook",
+      value: { url: needed(url, "--url or --url-env"), secret },
+    }),
+  },
+  email: {
+    about: "mail through your SMTP server",
+    url: "smtps://host, or smtp://host:port for STARTTLS",
+    secret: "the password",
+    options: [
+      new Option("--to <address>", "the recipient").makeOptionMandatory(),
+      new Option("--from <address>", "default: the user, or the recipient"),
+      new Option("--user <name>", "who to sign in as"),
+    ],
+    read: ({ url, to, from, user }, password) => ({
+      case: "email",
+      value: { url: needed(url, "--url"), to, from, user, password },
+    }),
+  },
+  ntfy: {
+    about: "push notifications",
+    url: "the server; default: https://ntfy.sh",
+    secret: "an access token",
+    options: [new Option("--topic <topic>", "default: a new one that nobody can guess")],
+    read: ({ url, topic }, token) => ({ case: "ntfy", value: { url, topic, token } }),
+  },
+  telegram: {
+    about: "messages from your bot",
+    url: "default: https://api.telegram.org",
+    secret: "the bot's token",
+    options: [
+      new Option(
+        "--chat <id>",
+        "the chat's number, or a public channel's @name",
+      ).makeOptionMandatory(),
+    ],
+    read: ({ url, chat }, token) => ({
+      case: "telegram",
+      value: {
+        url,
+        chat,
+        token: needed(token, "the bot's token, by --secret-env or --secret-stdin"),
+      },
+    }),
+  },
+};
+
+/** One subcommand of `channel add` for each kind of channel. */
+export function addKindCommands(parent: Command): void {
+  for (const [kind, form] of Object.entries(forms)) {
+    const command = parent
+      .command(kind)
+      .description(form.about)
+      .argument("[name]", "what you call it", kind)
+      .action(action((name: string, flags: AddFlags) => add(name, form, flags)));
+    for (const option of optionsOf(form)) command.addOption(option);
+  }
+}
+
+function optionsOf({ url, secret, options = [] }: Form): Option[] {
+  return [
+    new Option("--url <url>", url),
+    new Option("--url-env <name>", "read the URL from this environment variable").conflicts("url"),
+    new Option("--secret-env <name>", `read ${secret} from this environment variable`),
+    new Option("--secret-stdin", `read ${secret} from standard input`).conflicts("secretEnv"),
+    ...options,
+  ];
+}
+
+function needed(value: string | undefined, what: string): string {
+  if (value) return value;
+  throw refusal("INVALID_REQUEST", `Give ${what}.`);
+}
+
+async function add(name: string, form: Form, flags: AddFlags) {
+  const url = flags.urlEnv ? readVariable(flags.urlEnv, "--url-env") : flags.url;
+  const secret = await readSecret("secret", {
+    variable: flags.secretEnv,
+    stdin: flags.secretStdin,
+  });
+  const kind = form.read({ ...flags, url }, secret);
+  const { channel, generatedSecret } = await openClient().channels.addChannel({
+    name,
+    settings: { kind },
+  });
+  const advice =
+    kind.case === "ntfy"
+      ? "Subscribe to this topic in the ntfy app"
+      : "Give the receiver this signing secret";
+  return {
+    json: { ...plainJson(ChannelSchema, present(channel)), generatedSecret },
+    text: [
+      `Added ${name}, to ${channel?.destination}.`,
+      ...(generatedSecret ? [`${advice}. It is not shown again:\n  ${generatedSecret}`] : []),
+      `Next: errand channel test ${/^[\w.-]+$/.test(name) ? name : "NAME"}`,
+    ].join("\n"),
+  };
+}
