@@ -81,21 +81,7 @@ export function Composer({ saved, replyTo, sender, stop }: ComposerProps) {
             </Button>
           )}
         </Group>
-        <Button
-          variant="subtle"
-          color="gray"
-          c="dimmed"
-          w="fit-content"
-          maw="100%"
-          size="compact-xs"
-          fw={500}
-          title="Website, project, model and permissions"
-          aria-expanded={opened}
-          leftSection={<SlidersHorizontal size={14} />}
-          onClick={() => setOpened(!opened)}
-        >
-          <SettingsSummary {...settings} />
-        </Button>
+        <SettingsToggle settings={settings} opened={opened} onClick={() => setOpened(!opened)} />
         {opened && (
           <SettingsFields
             value={settings}
@@ -104,5 +90,25 @@ export function Composer({ saved, replyTo, sender, stop }: ComposerProps) {
         )}
       </Stack>
     </Paper>
+  );
+}
+
+function SettingsToggle(props: { settings: Settings; opened: boolean; onClick(): void }) {
+  return (
+    <Button
+      variant="subtle"
+      color="gray"
+      c="dimmed"
+      w="fit-content"
+      maw="100%"
+      size="compact-xs"
+      fw={500}
+      title="Website, project, model and permissions"
+      aria-expanded={props.opened}
+      leftSection={<SlidersHorizontal size={14} />}
+      onClick={props.onClick}
+    >
+      <SettingsSummary {...props.settings} />
+    </Button>
   );
 }

@@ -15,20 +15,7 @@ import { Problem } from "../shared/problem.tsx";
 import { Card } from "./parts.tsx";
 
 export function Defaults({ models }: { models: Model[] }) {
-  const defaults = useQuery(ModelService.method.getDefaults, {});
-  const defaultMode = useQuery(ApprovalService.method.getDefaultMode, {});
-  const setDefaults = useMutation(ModelService.method.setDefaults);
-  const setMode = useMutation(ApprovalService.method.setDefaultMode);
-  /** Only what was changed here is sent. */
-  const [edits, setEdits] = useState<{ model?: string; cap?: string; mode?: PermissionMode }>({});
-  const save = useAnyMutation({
-    async mutationFn({ model, cap, mode }: typeof edits) {
-      await setDefaults.mutateAsync({ model, dailyCostCapUsd: cap ? Number(cap) : undefined });
-      if (mode) await setMode.mutateAsync({ mode });
-      await Promise.all([defaults.refetch(), defaultMode.refetch()]);
-    },
-    onSuccess: (_, sent) => setEdits((now) => (now === sent ? {} : now)),
-  });
+  const { defaults, defaultMode, edits, setEdits, save } = useDefaults();
   const isEdited = Object.keys(edits).length > 0;
   return (
     <Card title="Defaults">
@@ -91,4 +78,23 @@ export function Defaults({ models }: { models: Model[] }) {
       </Loaded>
     </Card>
   );
+}
+
+/** The saved defaults, which two services hold, and the edits to them. */
+function useDefaults() {
+  const defaults = useQuery(ModelService.method.getDefaults, {});
+  const defaultMode = useQuery(ApprovalService.method.getDefaultMode, {});
+  const setDefaults = useMutation(ModelService.method.setDefaults);
+  const setMode = useMutation(ApprovalService.method.setDefaultMode);
+  /** Only what was changed here is sent. */
+  const [edits, setEdits] = useState<{ model?: string; cap?: string; mode?: PermissionMode }>({});
+  const save = useAnyMutation({
+    async mutationFn({ model, cap, mode }: typeof edits) {
+      await setDefaults.mutateAsync({ model, dailyCostCapUsd: cap ? Number(cap) : undefined });
+      if (mode) await setMode.mutateAsync({ mode });
+      await Promise.all([defaults.refetch(), defaultMode.refetch()]);
+    },
+    onSuccess: (_, sent) => setEdits((now) => (now === sent ? {} : now)),
+  });
+  return { defaults, defaultMode, edits, setEdits, save };
 }
