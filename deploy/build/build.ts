@@ -14,7 +14,8 @@ const unusedDrivers = [
 
 /** What the bundled CommonJS packages expect to find. */
 const commonJsGlobals = `import { createRequire as __createRequire } from "node:module";
-const require = __createRequire(import.meta.url), __dirname = import.meta.dirname;`;
+const require = __createRequire(import.meta.url), __dirname = import.meta.dirname,
+  __filename = import.meta.filename;`;
 
 /** The AI SDK imports zod in a form that keeps all of it, and every program would load its translations. */
 const englishZod: Plugin = {

@@ -1,7 +1,9 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { TaskState } from "#proto/errand/task/v1/task";
 import { reasonOf, runCli, startErrand } from "#test/errand";
-import { say } from "#test/mock-model";
+import { call, say } from "#test/mock-model";
 
 let errand;
 beforeAll(async () => {
@@ -130,4 +132,19 @@ test("removing a project pauses its tasks, which resume only without it", async 
   expect((await task("edit first --max-steps 5")).code).toBe(0);
   await task("edit first --no-project");
   expect((await task("resume first")).stdout).toMatch(/next due at .* 07:00:00/);
+});
+
+test("a task in Auto writes, edits and deletes the files of its project", async () => {
+  const { workspacePath } = (await errand.cli("project", "add", "drafts", "--json")).json;
+  await add("writer --project drafts --mode auto");
+  errand.model.script(
+    call("write_file", { path: "kept.md", text: "A first draft." }),
+    call("edit_file", { path: "kept.md", oldText: "first", text: "second" }),
+    call("write_file", { path: "gone.md", text: "Scrap." }),
+    call("delete_file", { path: "gone.md" }),
+    say("Written."),
+  );
+  expect((await task("run writer --wait --json")).json.answer).toBe("Written.");
+  expect(readdirSync(workspacePath)).toEqual(["kept.md"]);
+  expect(readFileSync(join(workspacePath, "kept.md"), "utf8")).toBe("A second draft.");
 });
