@@ -8,6 +8,7 @@ import { serviceNames } from "#runtime/service-names";
 import { siteCommand } from "#sites/site-command";
 import type { ProcessStatus, StackStatus } from "../local/control.ts";
 import { examine, type Finding, ok, problem, type Verdict, warning } from "./finding.ts";
+import { checkTaskModels } from "./task-models.ts";
 
 export function examineProcesses(home: Home, stack: StackStatus | undefined): Finding[] {
   if (stack?.url) {
@@ -60,6 +61,7 @@ export function examineAccount(home: Home, url: string): Promise<Finding[]> {
     });
   return Promise.all([
     examine("model", () => checkModel(client())),
+    examine("tasks", () => checkTaskModels(client())),
     examine("sites", () => checkSites(client())),
   ]);
 }

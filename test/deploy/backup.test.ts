@@ -191,6 +191,16 @@ test("doctor finds nothing wrong, until a site is signed out and a process has d
   expect(stdout).toMatch(/^scheduler +warning +Healthy, but restarted once/m);
 });
 
+test("doctor names a task whose model is gone", async () => {
+  const { providerId, modelId } = (await errand.api.tasks.getTask({ task: "briefing" })).task
+    .definition;
+  const model = `${providerId}/${modelId}`;
+  await errand.cli("model", "disable", model);
+  const { stdout } = await errand.cli("doctor");
+  await errand.cli("model", "enable", model);
+  expect(stdout).toMatch(new RegExp(`^tasks +problem +".+" runs on ${model}, which is not`, "m"));
+});
+
 test("a stopped home is backed up too, and is replaced only when asked, its data set aside", async () => {
   await errand.down();
   expect((await errand.cli("backup", file, "--replace")).code).toBe(0);
