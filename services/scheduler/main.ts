@@ -1,14 +1,16 @@
 import { AuthorityService } from "#proto/errand/consent/v1/authority_service";
+import type { RunEnded } from "#proto/errand/event/v1/event";
 import { ChatService } from "#proto/errand/scheduler/v1/chat_service";
 import { LedgerService } from "#proto/errand/scheduler/v1/ledger_service";
 import { WorkspaceService } from "#proto/errand/scheduler/v1/workspace_service";
 import { TaskService } from "#proto/errand/task/v1/task_service";
+import { batched } from "#runtime/batched";
 import { connectEvents } from "#runtime/events/events";
 import { runService } from "#runtime/service";
 import { createChatRpc } from "./chat/chat-rpc.ts";
 import { migrations } from "./migrations.ts";
-import { closeExpired, recordOutcome } from "./occurrences/end-occurrences.ts";
-import { createFiringPass } from "./occurrences/fire-due.ts";
+import { closeExpired, recordOutcomes } from "./occurrences/end-occurrences.ts";
+import { startFiring } from "./occurrences/fire-due.ts";
 import { forgetOldHistory } from "./occurrences/forget-old-history.ts";
 import { createLedgerRpc } from "./occurrences/ledger-rpc.ts";
 import { OccurrenceRow } from "./occurrences/occurrence-row.ts";
@@ -17,6 +19,8 @@ import { TaskRow } from "./tasks/task-row.ts";
 import { createTaskRpc } from "./tasks/task-rpc.ts";
 import { createWorkspaceRpc } from "./tasks/workspace-rpc.ts";
 import type { Transact } from "./work.ts";
+
+const outcomesAtOnce = 100;
 
 await runService({
   name: "scheduler",
@@ -36,12 +40,13 @@ await runService({
 
     const consent = runtime.client(AuthorityService, "consent", settings.ERRAND_CONSENT_ADDRESS);
 
-    const firing = runtime.loop("firing", createFiringPass(db, transact));
+    const firing = startFiring(runtime, transact);
     runtime.loop("closing expired occurrences", () => closeExpired(db, transact));
     runtime.loop("forgetting history", () => forgetOldHistory(db, settings.ERRAND_HISTORY_DAYS));
-    consume("outcomes", (event) =>
-      transact((work) => recordOutcome(work, event)).finally(firing.wake),
+    const recordOutcome = batched(outcomesAtOnce, (events: RunEnded[]) =>
+      transact((work) => recordOutcomes(work, events)).finally(firing.wake),
     );
+    consume("outcomes", recordOutcome, outcomesAtOnce);
 
     return (router) =>
       router

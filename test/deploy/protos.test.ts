@@ -39,7 +39,7 @@ test.each([
 
 test.each([
   ["a new field", "common/v1/page.proto", "message Page {", "message Page { bool more = 9;"],
-  ["a change between services", "consent/v1/authority_service.proto", "rpc OpenRun(", "rpc Open("],
+  ["a change between services", "consent/v1/authority_service.proto", "rpc OpenRuns(", "rpc Open("],
 ])("%s passes it", (_, ...edit) => {
   expect(checkAfter(...edit)).toMatchObject({ status: 0, stdout: "" });
 });

@@ -168,7 +168,7 @@ test("a waiting run's next attempt gets the same tab, and a closed run's lease i
   const second = await leaseApi.acquireLease({ runId, attempt: 2 });
   await leaseApi.releaseLease({ leaseId: first.leaseId });
   expect(await visit(second)).toContain("Visit 2");
-  await errand.internal("run-worker", "consent", AuthorityService).closeRun({ runId });
+  await errand.internal("run-worker", "consent", AuthorityService).closeRuns({ runIds: [runId] });
   await expect.poll(() => rowsOf("lease", profile)).toEqual([]);
   expect(await reasonOf(read(second))).toBe("RUN_CLOSED");
 });

@@ -21,7 +21,8 @@ afterAll(() => errand.close());
 
 const pick = "Try [Ada](https://x.com/Ada_Quill).";
 const seedOf = async (runId) =>
-  (await errand.internal("run-worker", "consent", AuthorityService).openRun({ runId })).seed;
+  (await errand.internal("run-worker", "consent", AuthorityService).openRuns({ runIds: [runId] }))
+    .runs[0].seed;
 const toolsOffered = () =>
   errand.model.requests.at(-1).tools?.map((tool) => tool.function.name) ?? [];
 

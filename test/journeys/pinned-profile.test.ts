@@ -50,7 +50,8 @@ const pin = (profile, requestedScopes = [read]) => ({
 });
 
 const seedOf = async (runId) =>
-  (await errand.internal("run-worker", "consent", AuthorityService).openRun({ runId })).seed;
+  (await errand.internal("run-worker", "consent", AuthorityService).openRuns({ runIds: [runId] }))
+    .runs[0].seed;
 
 /** Starts a run, and holds it in its first model call until `finish`. */
 async function holdRun(task) {

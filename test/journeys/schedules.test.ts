@@ -124,7 +124,8 @@ test("runs never overlap", async () => {
   const task = await errand.addTask(hourly);
   const occurrenceId = await strand(task, hour);
   const ledger = errand.internal("consent", "scheduler", LedgerService);
-  expect((await ledger.getFiring({ occurrenceId })).nextDueAt).toEqual(task.nextDueAt);
+  const { firings } = await ledger.getFirings({ occurrenceIds: [occurrenceId] });
+  expect(firings).toMatchObject([{ nextDueAt: task.nextDueAt }]);
   const skipped = { status: Status.SKIPPED, failure: { reason: "TASK_OVERLAP" } };
   expect((await errand.runTask(task)).occurrence).toMatchObject(skipped);
   await errand.sql(

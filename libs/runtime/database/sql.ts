@@ -7,6 +7,24 @@ interface Result {
 
 const timestamptz = 1184;
 
+class Fragment {
+  constructor(
+    readonly text: string,
+    readonly bindings: unknown[],
+  ) {}
+}
+
+/** A part that several statements share. It goes into `sql` in the place of a value. */
+export function fragment(parts: TemplateStringsArray, ...values: unknown[]): Fragment {
+  const pieces = values.map((value) =>
+    value instanceof Fragment ? value : new Fragment("?", [value ?? null]),
+  );
+  return new Fragment(
+    parts.map((part, index) => part + (pieces[index]?.text ?? "")).join(""),
+    pieces.flatMap(({ bindings }) => bindings),
+  );
+}
+
 /**
  * A tag for the statements that an ORM cannot say: claims, batches, and state with its follow-up.
  * Values are bound, never spliced in. Columns come back in camelCase, and null as undefined.
@@ -14,12 +32,10 @@ const timestamptz = 1184;
  *     await sql<{ id: string }>(tx)`delete from lease where id = any(${ids}) returning id`
  */
 export function sql<Row = unknown>(db: Database) {
-  return async (text: TemplateStringsArray, ...values: unknown[]): Promise<Row[]> => {
+  return async (parts: TemplateStringsArray, ...values: unknown[]): Promise<Row[]> => {
+    const { text, bindings } = fragment(parts, ...values);
     const connection = db.getTransactionContext() ?? db.getKnex();
-    const { fields, rows }: Result = await connection.raw(
-      text.join("?"),
-      values.map((value) => value ?? null),
-    );
+    const { fields, rows }: Result = await connection.raw(text, bindings);
     const columns = fields.map(({ name, dataTypeID }) => ({
       name,
       key: name.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase()),

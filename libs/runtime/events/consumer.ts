@@ -14,13 +14,14 @@ import { type EventOf, eventSubject, receiptSubject, type Topic, topics } from "
 
 /**
  * Hands each event of a topic to `handle`, at least once, so `handle` must be idempotent.
- * An event that fails comes again later, and holds up no other.
+ * An event that fails comes again later, and holds up no other. Up to `atOnce` are handled together.
  */
 export function consume<T extends Topic>(
   { log, onStop }: Runtime,
   nats: NatsConnection,
   topic: T,
   handle: (event: EventOf<T>) => Promise<unknown>,
+  atOnce = 1,
 ): void {
   async function settle(message: JsMsg): Promise<void> {
     const event = decode(topic, message.data);
@@ -30,6 +31,12 @@ export function consume<T extends Topic>(
     message.ack();
   }
 
+  const settleOrRetry = (message: JsMsg) =>
+    settle(message).catch((err: unknown) => {
+      log.warn({ err, topic }, "an event will be handled again");
+      message.nak(Math.min(message.info.redeliveryCount, 60) * 1000);
+    });
+
   let consumer: Consumer | undefined;
   const loop = startLoop(log, `consuming ${topic}`, async () => {
     const current = consumer ?? (await declareQueue(nats, topic));
@@ -38,11 +45,14 @@ export function consume<T extends Topic>(
     // The client repeats a pull by itself when it reconnects, and fails it if the queue has gone.
     const message = await current.next({ expires: 30_000 });
     if (!message) return 0;
+    const settling = [settleOrRetry(message)];
+    const max_messages = Math.min(message.info.pending, atOnce - 1);
+    if (max_messages > 0) {
+      const more = await current.fetch({ max_messages, expires: 1000 });
+      for await (const next of more) settling.push(settleOrRetry(next));
+    }
+    await Promise.all(settling);
     consumer = current;
-    await settle(message).catch((err: unknown) => {
-      log.warn({ err, topic }, "an event will be handled again");
-      message.nak(Math.min(message.info.redeliveryCount, 60) * 1000);
-    });
     return 0;
   });
   // Not awaited: the pull under way ends only with the connection, and a lost ack is harmless.

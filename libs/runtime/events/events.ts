@@ -14,7 +14,11 @@ export interface Signals {
 export interface Events {
   commit: Commit;
   signals: Signals;
-  consume<T extends Topic>(topic: T, handle: (event: EventOf<T>) => Promise<unknown>): void;
+  consume<T extends Topic>(
+    topic: T,
+    handle: (event: EventOf<T>) => Promise<unknown>,
+    atOnce?: number,
+  ): void;
 }
 
 /** Connects to NATS, and keeps reconnecting for as long as the service runs. */
@@ -32,6 +36,6 @@ export async function connectEvents(runtime: Runtime, url: string): Promise<Even
         return () => subscription.unsubscribe();
       },
     },
-    consume: (topic, handle) => consume(runtime, nats, topic, handle),
+    consume: (...parameters) => consume(runtime, nats, ...parameters),
   };
 }

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { create, type DescMessage, type MessageInitShape, toBinary } from "@bufbuild/protobuf";
 import type { NatsConnection } from "nats";
+import { batched } from "../batched.ts";
 import type { Database } from "../database/database.ts";
 import { sql } from "../database/sql.ts";
 import type { Runtime } from "../service.ts";
@@ -40,9 +41,12 @@ export function startOutbox(runtime: Runtime, nats: NatsConnection): Commit {
       .publish(eventSubject(topic), payload, { msgID: id })
       .catch((err: unknown) => log.warn({ err, topic }, "an event will be published again"));
 
+  const forget = batched(500, async (ids: string[]) => {
+    await sql(db)`delete from outbox where id = any(${ids}::uuid[])`;
+  });
   nats.subscribe(receiptSubject(runtime.name, "*"), {
     callback(_, receipt) {
-      sql(db)`delete from outbox where id = ${receipt.string()}`.catch((err: unknown) =>
+      forget(receipt.string()).catch((err: unknown) =>
         log.warn({ err }, "a receipt was not recorded"),
       );
     },
@@ -66,27 +70,31 @@ export function startOutbox(runtime: Runtime, nats: NatsConnection): Commit {
 
   return async (work) => {
     const entries: Entry[] = [];
-    const result = await db.transactional((tx) =>
-      work(tx, async (topic, event) => {
-        entries.push(await insertEntry(tx, topic, event));
-      }),
-    );
+    const result = await db.transactional(async (tx) => {
+      const done = await work(tx, async (topic, event) => void entries.push(entryOf(topic, event)));
+      await insertEntries(tx, entries);
+      return done;
+    });
     for (const entry of entries) void publish(entry);
     if (entries.length > 0) lookSoon();
     return result;
   };
 }
 
-async function insertEntry(
-  tx: Database,
-  topic: Topic,
-  event: MessageInitShape<DescMessage>,
-): Promise<Entry> {
+function entryOf(topic: Topic, event: MessageInitShape<DescMessage>): Entry {
   const schema: DescMessage = topics[topic].schema;
-  const id = randomUUID();
   const payload = Buffer.from(toBinary(schema, create(schema, event)));
-  await sql(tx)`insert into outbox (id, topic, payload) values (${id}, ${topic}, ${payload})`;
-  return { id, topic, payload };
+  return { id: randomUUID(), topic, payload };
+}
+
+async function insertEntries(tx: Database, entries: Entry[]): Promise<void> {
+  if (entries.length === 0) return;
+  await sql(tx)`
+    insert into outbox (id, topic, payload)
+    select * from unnest(
+      ${entries.map(({ id }) => id)}::uuid[],
+      ${entries.map(({ topic }) => topic)}::text[],
+      ${entries.map(({ payload }) => payload)}::bytea[])`;
 }
 
 /** The wait before the next try grows with the event's age, up to half a minute. */

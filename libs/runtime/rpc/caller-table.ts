@@ -52,7 +52,7 @@ export const callerTable: Grant[] = [
   {
     caller: "run-worker",
     server: "consent",
-    calls: [authority.openRun, authority.closeRun, authority.decideToolCall],
+    calls: [authority.openRuns, authority.closeRuns, authority.decideToolCall],
   },
   { caller: "run-worker", server: "browser", calls: [ActingService, LeaseService, ReaderService] },
   { caller: "run-worker", server: "scheduler", calls: [ChatService] },

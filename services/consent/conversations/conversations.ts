@@ -8,7 +8,7 @@ import type { Selection } from "#proto/errand/conversation/v1/conversation_servi
 import type { Database } from "#runtime/database/database";
 import { findDefaultMode } from "../policy/default-mode.ts";
 import { RunRow } from "../runs/run-row.ts";
-import { closeRun } from "../runs/run-state.ts";
+import { closeRuns } from "../runs/run-state.ts";
 import { bindingOf, ConversationRow } from "./conversation-row.ts";
 
 /** A new conversation, not yet stored. */
@@ -60,7 +60,7 @@ export async function lockIdleConversation(
       "This conversation is still working, so nothing was changed. Wait for its answer, or cancel the run.",
     );
   }
-  if (open) await closeRun(tx, open.id, "cancelled");
+  if (open) await closeRuns(tx, [open.id], "cancelled");
   return conversation;
 }
 

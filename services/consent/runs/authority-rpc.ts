@@ -9,24 +9,29 @@ import { ApprovalRow } from "../approvals/approval-row.ts";
 import { recordResult } from "../audit/audit.ts";
 import type { Consent } from "../consent.ts";
 import { decideAction, decideToolCall } from "../policy/decide.ts";
-import { openOccurrence } from "./open-occurrence.ts";
+import { openOccurrences } from "./open-occurrence.ts";
 import { RunRow } from "./run-row.ts";
-import { closeRun, findOpenRun, whyClosed } from "./run-state.ts";
+import { closeRuns, findOpenRun, whyClosed } from "./run-state.ts";
 
 export function createAuthorityRpc(consent: Consent): ServiceImpl<typeof AuthorityService> {
   const { db, directory } = consent;
   return {
-    async openRun({ runId }) {
-      const [known, pending] = await Promise.all([
-        db.findOne(RunRow, runId),
-        db.count(ApprovalRow, { runId, status: ApprovalStatus.PENDING }),
-      ]);
-      const run = known ?? (await openOccurrence(consent, runId));
-      const isWaiting = pending > 0;
+    async openRuns({ runIds }) {
+      const known = await db.find(RunRow, { id: { $in: runIds } });
+      const pending = { runId: known.map(({ id }) => id), status: ApprovalStatus.PENDING };
+      const approvals = known.length > 0 ? await db.find(ApprovalRow, pending) : [];
+      const unknown = runIds.filter((id) => !known.some((run) => run.id === id));
+      const runs = [...known, ...(await openOccurrences(consent, unknown))];
+      const [now, current] = [new Date(), directory()];
       return {
-        seed: run.seed,
-        closed: whyClosed(run, directory(), new Date(), isWaiting),
-        waitingUntil: isWaiting ? toTimestamp(run.waitEndsAt) : undefined,
+        runs: runs.map((run) => {
+          const isWaiting = approvals.some(({ runId }) => runId === run.id);
+          return {
+            seed: run.seed,
+            closed: whyClosed(run, current, now, isWaiting),
+            waitingUntil: isWaiting ? toTimestamp(run.waitEndsAt) : undefined,
+          };
+        }),
       };
     },
 
@@ -34,8 +39,8 @@ export function createAuthorityRpc(consent: Consent): ServiceImpl<typeof Authori
       return { seed: (await findOpenRun(db, directory(), runId)).seed };
     },
 
-    async closeRun({ runId }) {
-      await closeRun(db, runId, "finished");
+    async closeRuns({ runIds }) {
+      await closeRuns(db, runIds, "finished");
       return {};
     },
 

@@ -2,15 +2,15 @@ import { refusal } from "#api/refusal";
 import { ownerOf } from "#directory/directory";
 import { Actor, type Caller } from "#proto/errand/common/v1/caller";
 import type { Consent } from "../consent.ts";
-import { openOccurrence } from "./open-occurrence.ts";
+import { openOccurrences } from "./open-occurrence.ts";
 import { RunRow } from "./run-row.ts";
-import { closeRun } from "./run-state.ts";
+import { closeRuns } from "./run-state.ts";
 
 /** Closes the run at once, and wakes it so that the run-worker ends it. */
 export async function cancelRun(consent: Consent, caller: Caller, id: string): Promise<void> {
   // An occurrence that is still queued is not known here yet.
-  const run = (await consent.db.findOne(RunRow, id)) ?? (await openOccurrence(consent, id));
-  if (run.tenant !== caller.tenant || run.principal !== caller.principal) {
+  const run = (await consent.db.findOne(RunRow, id)) ?? (await openOccurrences(consent, [id]))[0];
+  if (run?.tenant !== caller.tenant || run.principal !== caller.principal) {
     throw refusal("RUN_NOT_FOUND", "There is no such run.");
   }
   if (caller.actor !== Actor.OWNER && run.tokenId !== caller.tokenId) {
@@ -20,7 +20,7 @@ export async function cancelRun(consent: Consent, caller: Caller, id: string): P
     );
   }
   await consent.commit(async (tx, emit) => {
-    await closeRun(tx, id, "cancelled");
+    await closeRuns(tx, [id], "cancelled");
     await emit("admissions", { runs: [{ id, ...ownerOf(run) }] });
   });
 }

@@ -1,15 +1,15 @@
 import { create } from "@bufbuild/protobuf";
 import { expect, test } from "vitest";
 import { Actor } from "#proto/errand/common/v1/caller";
-import { GetFiringResponseSchema } from "#proto/errand/scheduler/v1/ledger_service";
+import { FiringSchema } from "#proto/errand/scheduler/v1/ledger_service";
 import { seedOf } from "./open-occurrence.ts";
 
 test("a scheduler that calls its run the owner's gets no owner's authority for it", () => {
-  const firing = create(GetFiringResponseSchema, {
+  const firing = create(FiringSchema, {
     caller: { tenant: "home", principal: "owner", actor: Actor.OWNER },
     definition: { instruction: "Follow @ada_quill" },
   });
-  expect(seedOf("run", firing, undefined)).toMatchObject({
+  expect(seedOf(firing, undefined)).toMatchObject({
     caller: { principal: "owner", actor: Actor.SCHEDULER },
     followHandle: "",
   });

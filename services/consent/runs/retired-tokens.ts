@@ -6,7 +6,7 @@ import { lock, shareLock } from "#runtime/database/locks";
 import { sql } from "#runtime/database/sql";
 import type { Commit } from "#runtime/events/outbox";
 import { RunRow } from "./run-row.ts";
-import { closeRun } from "./run-state.ts";
+import { closeRuns } from "./run-state.ts";
 
 /** Cancels a revoked token's runs. Its lock waits for admissions that are under way. */
 export function retireToken(commit: Commit, owner: Owner, tokenId: string): Promise<void> {
@@ -16,7 +16,11 @@ export function retireToken(commit: Commit, owner: Owner, tokenId: string): Prom
       insert into retired_token (id, tenant, principal) values (${tokenId}, ${owner.tenant}, ${owner.principal})
       on conflict do nothing`;
     const open = await tx.find(RunRow, { ...ownerOf(owner), tokenId, closedAt: null });
-    for (const { id } of open) await closeRun(tx, id, "cancelled");
+    await closeRuns(
+      tx,
+      open.map(({ id }) => id),
+      "cancelled",
+    );
     if (open.length > 0)
       await emit("admissions", { runs: open.map(({ id }) => ({ id, ...ownerOf(owner) })) });
   });

@@ -40,16 +40,17 @@ export async function findOpenRun(
   return run;
 }
 
-/** Closes a run for good, and its open approval with it. Cancelling leaves a closed run as it is. */
-export async function closeRun(
+/** Closes runs for good, and their open approvals with them. Cancelling leaves a closed run as it is. */
+export async function closeRuns(
   db: Database,
-  id: string,
+  ids: string[],
   how: "finished" | "cancelled",
 ): Promise<void> {
   await sql(db)`
     with closed as (
       update run set closed_at = coalesce(closed_at, now()), cancelled = ${how === "cancelled"}
-      where id = ${id} and (closed_at is null or ${how === "finished"})
+      where id = any(array(select id from run where id = any(${ids}::uuid[]) order by id for update))
+        and (closed_at is null or ${how === "finished"})
       returning id)
     update approval set status = 'expired' where run_id in (select id from closed) and status = 'pending'`;
 }

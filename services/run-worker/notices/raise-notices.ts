@@ -7,6 +7,7 @@ import { type Outcome, RunStatus } from "#proto/errand/conversation/v1/conversat
 import type { NoticesRaised } from "#proto/errand/event/v1/event";
 import { NoticeKind } from "#proto/errand/inbox/v1/inbox_service";
 import type { Database } from "#runtime/database/database";
+import { insertUnlessKnown } from "#runtime/database/insert";
 import { titleOf } from "../conversations/conversation-row.ts";
 import { planDeliveries } from "../delivery/plan-deliveries.ts";
 import type { Routable } from "../delivery/route.ts";
@@ -27,9 +28,7 @@ export async function raiseNotices(db: Database, raised: Routable[]): Promise<vo
     read: notice.kind === NoticeKind.NOTHING_NEW,
     createdAt,
   }));
-  const insert = db.createQueryBuilder(NoticeRow).insert(rows).onConflict("id").ignore();
-  const inserted = await insert.returning("id").execute<{ id: string }[]>("all");
-  const unseen = new Set(inserted.map(({ id }) => id));
+  const unseen = new Set((await insertUnlessKnown(db, NoticeRow, rows)).map(({ id }) => id));
   const fresh = notices.filter(({ id }) => unseen.delete(id));
   await endEarlierWaits(db, fresh);
   await planDeliveries(db, fresh);

@@ -1,11 +1,11 @@
 import { create } from "@bufbuild/protobuf";
 import { failureOf, hasReason, refusalOf } from "#api/refusal";
-import type { Failure } from "#proto/errand/common/v1/failure";
 import {
   type Outcome,
   OutcomeSchema,
   RunStatus,
 } from "#proto/errand/conversation/v1/conversation_service";
+import { batched } from "#runtime/batched";
 import { explainDatabaseError } from "#runtime/database/errors";
 import { traceWait } from "#runtime/telemetry/trace";
 import { profileUrlOf } from "#sites/x";
@@ -15,49 +15,67 @@ import { Transcript } from "../agent/transcript.ts";
 import { countOutcome } from "../metrics.ts";
 import { noticeOfSignInWait, raiseNotices } from "../notices/raise-notices.ts";
 import type { Worker } from "../worker.ts";
-import { finishRun } from "./finish-run.ts";
-import { type OpenedRun, openRun } from "./open-run.ts";
-import { type Claim, ClaimLost, putBack } from "./queue.ts";
+import { type Ending, finishRuns } from "./finish-runs.ts";
+import { type Opened, openRuns } from "./open-runs.ts";
+import { type Claim, type Claimed, ClaimLost, putBack } from "./queue.ts";
 import { approvalWait, outageWait, signInWait, Wait, withCause } from "./waits.ts";
 
-/** Takes a claimed run as far as it will go: to its end, to a wait, or back to the queue. */
-export async function attemptRun(worker: Worker, claim: Claim, signal: AbortSignal): Promise<void> {
+/** The most that consent opens or closes in one call. */
+const runsAtOnce = 32;
+
+/** Returns what takes a claimed run as far as it will go: to its end, to a wait, or back to the queue. */
+export function createAttempts(worker: Worker) {
   const { db, log } = worker;
-  try {
-    const opened = await openRun(worker, claim.id);
+  const open = batched(runsAtOnce, (claims: Claimed[]) => openRuns(worker, claims));
+  const finish = batched(runsAtOnce, (endings: Ending[]) => finishRuns(worker, endings));
+
+  async function attempt(claim: Claimed, signal: AbortSignal): Promise<void> {
+    const opened = await open(claim);
     if (!opened) return;
-    const { row } = opened;
-    if (claim.attempt === 1) traceWait(claim.id, "queue", row.createdAt);
+    const { seed, earlier } = opened;
+    if (claim.attempt === 1) traceWait(claim.id, "queue", claim.createdAt);
     worker.signals.send(claim.id);
-    const result = row.outcome ?? (await work(worker, claim, opened, row.wait, signal));
-    if (result instanceof Wait) {
-      if (result.cause.reason === "SIGN_IN_NEEDED" && row.wait?.reason !== "SIGN_IN_NEEDED") {
-        await raiseNotices(db, [noticeOfSignInWait(opened.seed, result.cause)]);
-      }
-      await putBack(db, claim, result.secondsToSweep, result.cause);
-      if (result.cause.reason !== row.wait?.reason)
-        log.info({ reason: result.cause.reason }, "run waits");
+    const result = earlier?.outcome ?? (await work(worker, claim, opened, signal));
+    if (result === "waiting") {
+      const { runs } = await worker.consent.openRuns({ runIds: [claim.id] });
+      await startWait(worker, claim, opened, approvalWait(runs[0]?.waitingUntil));
+    } else if (result instanceof Wait) {
+      await startWait(worker, claim, opened, result);
     } else {
-      await finishRun(worker, claim, opened.seed, result);
+      if (!(await finish({ ...claim, seed, outcome: result }))) throw new ClaimLost();
       countOutcome(result);
       log.info({ runId: claim.id, reason: result.failure?.reason }, "run ended");
     }
-  } catch (err) {
-    const isTurnTaking = signal.aborted || hasReason(err, "PROFILE_BUSY");
-    if (!isTurnTaking) log.warn({ err, runId: claim.id }, "a run will be tried again");
-    await putBack(db, claim, signal.aborted ? 0 : Math.min(claim.attempt, isTurnTaking ? 1 : 30));
   }
-  worker.signals.send(claim.id);
+
+  return async (claim: Claimed, signal: AbortSignal): Promise<void> => {
+    try {
+      await attempt(claim, signal);
+    } catch (err) {
+      const isTurnTaking = signal.aborted || hasReason(err, "PROFILE_BUSY");
+      if (!isTurnTaking) log.warn({ err, runId: claim.id }, "a run will be tried again");
+      await putBack(db, claim, signal.aborted ? 0 : Math.min(claim.attempt, isTurnTaking ? 1 : 30));
+    }
+    worker.signals.send(claim.id);
+  };
+}
+
+async function startWait({ db, log }: Worker, claim: Claim, { seed, earlier }: Opened, wait: Wait) {
+  const { reason } = wait.cause;
+  const isNew = reason !== earlier?.wait?.reason;
+  if (isNew && reason === "SIGN_IN_NEEDED")
+    await raiseNotices(db, [noticeOfSignInWait(seed, wait.cause)]);
+  await putBack(db, claim, wait.secondsToSweep, wait.cause);
+  if (isNew) log.info({ reason }, "run waits");
 }
 
 /** Throws only for trouble that may pass. Any other ends the run as failed. */
 async function work(
   worker: Worker,
   claim: Claim,
-  { seed, closed, waitingUntil }: OpenedRun,
-  lastWait: Failure | undefined,
+  { seed, closed, waitingUntil, earlier }: Opened,
   signal: AbortSignal,
-): Promise<Outcome | Wait> {
+): Promise<Outcome | Wait | "waiting"> {
   if (waitingUntil && !closed) return approvalWait(waitingUntil);
   const transcript = await Transcript.load(worker.db, claim);
   const stepsBefore = transcript.steps.length;
@@ -73,8 +91,7 @@ async function work(
             transcript,
             signal,
           });
-    if (result === "waiting")
-      return approvalWait((await worker.consent.openRun({ runId: claim.id })).waitingUntil);
+    if (result === "waiting") return result;
     return create(OutcomeSchema, {
       status: RunStatus.SUCCEEDED,
       ...result,
@@ -89,7 +106,7 @@ async function work(
     }
     if (mayPass(err)) throw err;
     const isStuck = transcript.steps.length === stepsBefore;
-    const failure = withCause(failureOf(err), isStuck ? lastWait : undefined);
+    const failure = withCause(failureOf(err), isStuck ? earlier?.wait : undefined);
     if (failure.reason === "INTERNAL") worker.log.error({ err, runId: claim.id }, "a run crashed");
     const status = failure.reason === "RUN_CANCELLED" ? RunStatus.CANCELLED : RunStatus.FAILED;
     return (

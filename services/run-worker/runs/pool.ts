@@ -1,10 +1,16 @@
 import { traceRun } from "#runtime/telemetry/trace";
 import type { Worker } from "../worker.ts";
-import { attemptRun } from "./attempt-run.ts";
-import { type Claim, ClaimLost, claimRuns, leaseSeconds, renewClaims } from "./queue.ts";
+import { createAttempts } from "./attempt-run.ts";
+import {
+  type Claimed,
+  ClaimLost,
+  claimRuns,
+  isSameClaim,
+  leaseSeconds,
+  renewClaims,
+} from "./queue.ts";
 
-interface Slot extends Claim {
-  interactive: boolean;
+interface Slot extends Claimed {
   controller: AbortController;
   done: Promise<void>;
 }
@@ -16,11 +22,12 @@ const sweepMs = 1000;
 export function startPool(worker: Worker) {
   const { db, log, settings } = worker;
   const slots = new Set<Slot>();
+  const attemptRun = createAttempts(worker);
 
-  function occupy(claim: Claim & { interactive: boolean }): void {
+  function occupy(claim: Claimed): void {
     const controller = new AbortController();
     const done = traceRun(claim.id, "attempt", { "errand.attempt": claim.attempt }, () =>
-      attemptRun(worker, claim, controller.signal),
+      attemptRun(claim, controller.signal),
     )
       .catch((err: unknown) => log.warn({ err, runId: claim.id }, "left a run to its lease's end"))
       .finally(() => {
@@ -63,13 +70,14 @@ export function startPool(worker: Worker) {
 /** Stops each attempt that has lost its lease, or whose run consent has closed. The next attempt ends such a run. */
 async function renew({ db, consent }: Worker, held: Slot[]): Promise<void> {
   const kept = await renewClaims(db, held);
-  for (const { id, attempt, controller } of held) {
-    const row = kept.find((one) => one.id === id && one.attempt === attempt);
+  for (const slot of held) {
+    const { id, controller } = slot;
+    const row = kept.find(isSameClaim(slot));
     if (!row) controller.abort(new ClaimLost());
     if (!row?.woken) continue;
     // Not awaited, so that a slow answer holds up no renewal. If there is none, the next renewal asks again.
-    consent.openRun({ runId: id }).then(
-      ({ closed }) => closed && controller.abort(new ClaimLost()),
+    consent.openRuns({ runIds: [id] }).then(
+      ({ runs }) => runs[0]?.closed && controller.abort(new ClaimLost()),
       () => {},
     );
   }

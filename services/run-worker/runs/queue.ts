@@ -3,12 +3,17 @@ import { type Failure, FailureSchema } from "#proto/errand/common/v1/failure";
 import type { RunRef } from "#proto/errand/event/v1/event";
 import type { Database } from "#runtime/database/database";
 import { isUuid } from "#runtime/database/id-or-name";
-import { sql } from "#runtime/database/sql";
+import { fragment, sql } from "#runtime/database/sql";
 
 /** One attempt at a run. Every write names both, so an attempt that has lost its lease changes nothing. */
 export interface Claim {
   id: string;
   attempt: number;
+}
+
+export interface Claimed extends Claim {
+  interactive: boolean;
+  createdAt: Date;
 }
 
 /** Thrown by a write whose attempt has been taken over. */
@@ -40,7 +45,7 @@ export async function enqueue(db: Database, refs: RunRef[], interactive: boolean
       from (select distinct tenant from event) as tenants)
     insert into run (id, tenant, principal, interactive, turn)
     select id, tenant, principal, ${interactive}, last_turn + row_number() over (partition by tenant)
-    from event join line using (tenant)
+    from event join line using (tenant) order by id
     on conflict (id) do update
       set woken = true, ready_at = case when run.status = 'running' then run.ready_at else now() end
       where run.ready_at is not null`;
@@ -55,7 +60,7 @@ export async function wakeForSignIn(db: Database, profileId: string): Promise<vo
 
 /** Leases runs that are ready: queued, due to look at their wait again, or left by a dead worker. */
 export function claimRuns(db: Database, limits: { messages: number; scheduled: number }) {
-  return sql<Claim & { interactive: boolean }>(db)`
+  return sql<Claimed>(db)`
     with messages as (
       select id from run where interactive and ready_at <= now()
       order by turn limit ${limits.messages} for update skip locked),
@@ -65,17 +70,28 @@ export function claimRuns(db: Database, limits: { messages: number; scheduled: n
     update run set status = 'running', attempt = attempt + 1, woken = false,
       ready_at = now() + make_interval(secs => ${leaseSeconds})
     where id = any(array(select id from messages union all select id from scheduled))
-    returning id, attempt, interactive`;
+    returning id, attempt, interactive, created_at`;
 }
+
+/** Locks the runs of those claims that are still held, and gives their ids. The one order rules out deadlock. */
+export function stillHeld(claims: Claim[]) {
+  const ids = claims.map(({ id }) => id);
+  return fragment`array(
+    select id from run
+    where id = any(${ids}::uuid[]) and status = 'running' and (id, attempt) in (
+      select * from unnest(${ids}::uuid[], ${claims.map(({ attempt }) => attempt)}::int[]))
+    order by id for no key update)`;
+}
+
+export const isSameClaim = (one: Claim) => (other: Claim) =>
+  one.id === other.id && one.attempt === other.attempt;
 
 /** Extends the leases that are still held, and returns those. */
 export function renewClaims(db: Database, claims: Claim[]) {
   return sql<Claim & { woken: boolean }>(db)`
     update run set ready_at = now() + make_interval(secs => ${leaseSeconds})
-    from unnest(${claims.map(({ id }) => id)}::uuid[], ${claims.map(({ attempt }) => attempt)}::int[])
-      as held (id, attempt)
-    where run.id = held.id and run.attempt = held.attempt and status = 'running'
-    returning run.id, run.attempt, woken`;
+    where id = any(${stillHeld(claims)})
+    returning id, attempt, woken`;
 }
 
 /** Gives up the worker's slot. The run is claimed again after `seconds`, or when an event wakes it. */

@@ -33,7 +33,7 @@ export async function recall(db: Database, taskId: string, ids: string[]): Promi
 
 /** Called in the transaction that ends a successful run. */
 export async function rememberItems(tx: Database, seed: Seed): Promise<void> {
-  if (!seed.task) return;
+  if (!seed.task || !seed.browserProfileId) return;
   const calls = await sql<Partial<SeenMemo>>(tx)`
     select content->'memo'->'seen' as seen, content->'memo'->>'routine' as routine from step
     where run_id = ${seed.runId} and content->>'kind' = 'tool' and content->>'toolName' <> 'nothing_new'

@@ -9,10 +9,9 @@ export async function citeAnswer(
   { worker, seed, transcript }: RunContext,
   answer: string,
 ): Promise<string> {
-  const earlier = await worker.db.find(RunRow, {
-    conversationId: seed.conversationId,
-    status: RunStatus.SUCCEEDED,
-  });
+  const succeeded = { conversationId: seed.conversationId, status: RunStatus.SUCCEEDED };
+  // An occurrence begins its conversation.
+  const earlier = seed.task ? [] : await worker.db.find(RunRow, succeeded);
   const texts = earlier.flatMap((run) => [run.seed?.prompt ?? "", run.outcome?.answer ?? ""]);
   const alsoSeen = [seed.prompt, ...texts].flatMap(linkedUrls);
   // The evidence comes first, where nothing that the model writes can hide or restyle it.

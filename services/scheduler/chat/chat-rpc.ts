@@ -14,7 +14,7 @@ import { findVisible, listVisible } from "./visible-tasks.ts";
 export function createChatRpc(
   db: Database,
   transact: Transact,
-  firing: Loop,
+  firing: Pick<Loop, "wake">,
   consent: Client<typeof AuthorityService>,
 ): ServiceImpl<typeof ChatService> {
   /** The seed of an owner's open run, on consent's word. */

@@ -8,7 +8,7 @@ import type { LockedTask } from "../tasks/locked-task.ts";
 import { unreadable } from "../tasks/revisions.ts";
 import type { Work } from "../work.ts";
 import type { OccurrenceRow } from "./occurrence-row.ts";
-import { mostCounted, planDue } from "./plan-due.ts";
+import { mostCounted, tryPlan } from "./plan-due.ts";
 
 type Facts = Pick<Work, "directory" | "now">;
 
@@ -40,7 +40,7 @@ export function decideDue(
   firstDue: Date,
   obstacle?: Failure,
 ): { rows: OccurrenceRow[]; next?: Date } {
-  const plan = tryPlan(task, firstDue, facts.now);
+  const plan = tryPlan(task.definition, firstDue, facts.now);
   if (!plan) {
     return { rows: [decideOccurrence(facts, { ...task, definition: undefined }, firstDue)] };
   }
@@ -48,16 +48,6 @@ export function decideDue(
   const rows = run ? [decideOccurrence(facts, task, run, obstacle)] : [];
   if (missed > 0) rows.push(missedOccurrence(task, firstDue, missed, facts.now));
   return { rows, next };
-}
-
-/** A stored cadence can stop making sense, and that must not hold up the rest of its batch. */
-function tryPlan({ definition }: LockedTask, firstDue: Date, now: Date) {
-  try {
-    const plan = definition && planDue(definition, firstDue, now);
-    return !plan?.next || plan.next > now ? plan : undefined;
-  } catch {
-    return undefined;
-  }
 }
 
 function missedOccurrence(task: LockedTask, first: Date, count: number, now: Date): OccurrenceRow {

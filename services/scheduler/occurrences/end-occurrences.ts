@@ -1,9 +1,13 @@
+import { toJson } from "@bufbuild/protobuf";
 import { present } from "#api/present";
 import { failure } from "#api/refusal";
+import { toWord } from "#api/words";
+import { UsageSchema } from "#proto/errand/common/v1/execution";
+import { FailureSchema } from "#proto/errand/common/v1/failure";
 import { RunStatus } from "#proto/errand/conversation/v1/conversation_service";
 import type { RunEnded } from "#proto/errand/event/v1/event";
 import { NoticeKind } from "#proto/errand/inbox/v1/inbox_service";
-import { OccurrenceStatus } from "#proto/errand/task/v1/task";
+import { OccurrenceStatus, OccurrenceStatusSchema } from "#proto/errand/task/v1/task";
 import type { Database } from "#runtime/database/database";
 import { sql } from "#runtime/database/sql";
 import { notify } from "../notify.ts";
@@ -11,9 +15,9 @@ import { type LockedTask, readLocked } from "../tasks/locked-task.ts";
 import { TaskRow } from "../tasks/task-row.ts";
 import type { Transact, Work } from "../work.ts";
 import { countFailures } from "./count-failures.ts";
-import { OccurrenceRow } from "./occurrence-row.ts";
+import { isUnderWay, OccurrenceRow } from "./occurrence-row.ts";
 
-type Ending = Pick<OccurrenceRow, "status" | "failure" | "usage"> & { nothingNew?: boolean };
+type Ending = Pick<OccurrenceRow, "id" | "status" | "failure" | "usage"> & { nothingNew?: boolean };
 
 const statuses = new Map([
   [RunStatus.SUCCEEDED, OccurrenceStatus.SUCCEEDED],
@@ -31,11 +35,20 @@ const expired = failure(
 );
 
 /** An occurrence ends once. An outcome that comes after that adds only what the run used. */
-export async function recordOutcome(work: Work, { runId: id, outcome }: RunEnded): Promise<void> {
-  const { status, failure, usage, nothingNew } = present(outcome);
-  const ending = { status: statuses.get(status) ?? OccurrenceStatus.FAILED, failure, usage };
-  if (await endOccurrence(work, id, { ...ending, nothingNew })) return;
-  if (usage) await work.tx.nativeUpdate(OccurrenceRow, { id, usage: null }, { usage });
+export async function recordOutcomes(work: Work, events: RunEnded[]): Promise<void> {
+  const endings = events.map(({ runId, outcome }) => {
+    const { status, ...rest } = present(outcome);
+    return {
+      ...rest,
+      id: runId.toLowerCase(),
+      status: statuses.get(status) ?? OccurrenceStatus.FAILED,
+    };
+  });
+  const ended = await endOccurrences(work, endings);
+  for (const { id, usage } of endings) {
+    if (usage && !ended.has(id))
+      await work.tx.nativeUpdate(OccurrenceRow, { id, usage: null }, { usage });
+  }
 }
 
 /** Fails the occurrences whose outcome never came, so that their tasks can run again. */
@@ -46,30 +59,57 @@ export async function closeExpired(db: Database, transact: Transact): Promise<nu
     limit ${sweepSize}`;
   for (const { id } of overdue) {
     await transact(async (work) => {
-      const ending = { status: OccurrenceStatus.FAILED, failure: expired };
-      const task = await endOccurrence(work, id, ending);
+      const ending = { id, status: OccurrenceStatus.FAILED, failure: expired };
+      const task = (await endOccurrences(work, [ending])).get(id);
       if (task) await notify(work, [{ id, task, kind: NoticeKind.FAILURE, failure: expired }]);
     });
   }
   return overdue.length === sweepSize ? 0 : sweepMs;
 }
 
-/** Returns the occurrence's task, unless the occurrence is unknown or had ended already. */
-async function endOccurrence(
-  work: Work,
-  id: string,
-  ending: Ending,
-): Promise<LockedTask | undefined> {
-  const { tx, now } = work;
+/** Returns the task of each occurrence that ended, by its id: not of one that is unknown or had ended already. */
+async function endOccurrences(work: Work, given: Ending[]): Promise<Map<string, LockedTask>> {
+  const { tx } = work;
+  const endings = given.filter(
+    ({ id }, index) => index === given.findIndex((one) => one.id === id),
+  );
   const locked = await sql<{ id: string }>(tx)`
-    select id from task where id = (select task_id from occurrence where id = ${id}) for update`;
-  const underWay = { id, status: OccurrenceStatus.STARTED };
-  if (!(await tx.nativeUpdate(OccurrenceRow, underWay, { ...ending, finishedAt: now }))) return;
-  const task = present((await readLocked(tx, locked))[0]);
-  if (task.heldUntil) await sql(tx)`update task set held_until = null where id = ${task.id}`;
-  if (ending.status === OccurrenceStatus.SUCCEEDED && task.failuresInARow > 0) {
-    await tx.nativeUpdate(TaskRow, task.id, { failuresInARow: 0 });
+    select id from task
+    where id = any(array(
+      select task_id from occurrence where id = any(${endings.map(({ id }) => id)}::uuid[])))
+    order by id for update`;
+  const tasks = new Map((await readLocked(tx, locked)).map((task) => [task.id, task]));
+  const taskIds = await writeEndings(work, endings);
+  const ended = endings.flatMap((row) => {
+    const task = tasks.get(taskIds.get(row.id) ?? "");
+    return task ? { task, row } : [];
+  });
+  for (const { task, row } of ended) {
+    if (task.heldUntil) await sql(tx)`update task set held_until = null where id = ${task.id}`;
+    if (row.status === OccurrenceStatus.SUCCEEDED && task.failuresInARow > 0) {
+      await tx.nativeUpdate(TaskRow, task.id, { failuresInARow: 0 });
+    }
   }
-  await countFailures(work, [{ task, row: ending }]);
-  return task;
+  await countFailures(work, ended);
+  return new Map(ended.map(({ task, row }) => [row.id, task]));
+}
+
+/** Returns the task's id for each occurrence that was under way. */
+async function writeEndings({ tx, now }: Work, endings: Ending[]): Promise<Map<string, string>> {
+  const given = endings.map(({ id, status, failure, usage, nothingNew = false }) => ({
+    id,
+    status: toWord(OccurrenceStatusSchema, status),
+    failure: failure && toJson(FailureSchema, failure),
+    usage: usage && toJson(UsageSchema, usage),
+    quiet: nothingNew,
+  }));
+  const rows = await sql<{ id: string; taskId: string }>(tx)`
+    update occurrence set finished_at = ${now},
+      (status, failure, usage, nothing_new) = (given.status, given.failure, given.usage, quiet)
+    from jsonb_to_recordset(${JSON.stringify(given)})
+      as given (id uuid, status text, failure jsonb, usage jsonb, quiet boolean)
+    where occurrence.id = given.id and occurrence.id = any(${endings.map(({ id }) => id)}::uuid[])
+      and ${isUnderWay}
+    returning occurrence.id, task_id`;
+  return new Map(rows.map(({ id, taskId }) => [id, taskId]));
 }

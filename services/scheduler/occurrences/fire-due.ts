@@ -1,11 +1,16 @@
 import type { Database } from "#runtime/database/database";
 import { sql } from "#runtime/database/sql";
+import type { Loop } from "#runtime/loop";
+import type { Runtime } from "#runtime/service";
 import { type LockedTask, readLocked } from "../tasks/locked-task.ts";
 import type { Transact, Work } from "../work.ts";
 import { countFailures } from "./count-failures.ts";
+import { createLookAhead } from "./look-ahead.ts";
 import { settleDue } from "./record-occurrences.ts";
 
-const batchSize = 500;
+const batchSize = 250;
+/** While one batch is with the database, the other is being decided. */
+const lanes = 2;
 /** Bounds how late a firing is after a laptop's sleep, or when another replica saved it and died. */
 const longestRestMs = 5000;
 /**
@@ -14,16 +19,27 @@ const longestRestMs = 5000;
  */
 const overlapGraceMs = 10_000;
 
+/** Fires tasks as they fall due. Returns the way to say that a due time may have changed. */
+export function startFiring({ db, loop }: Runtime, transact: Transact): Pick<Loop, "wake"> {
+  const loops = Array.from({ length: lanes }, () => loop("firing", createFiringPass(db, transact)));
+  return {
+    wake() {
+      for (const lane of loops) lane.wake();
+    },
+  };
+}
+
 /**
  * A pass fires one batch, and returns how long to rest. Tenants take turns: each batch starts after
  * the tenant that ended the last, so one tenant's burst delays another by a single batch.
  */
 export function createFiringPass(db: Database, transact: Transact): () => Promise<number> {
   let lastTenant = "";
+  const lookAhead = createLookAhead(db);
   return async () => {
     if (!lastTenant) {
       const [next] = await sql<{ at?: Date }>(db)`select min(fire_at) as at from task`;
-      const restMs = (next?.at?.getTime() ?? Infinity) - Date.now();
+      const restMs = next?.at ? await lookAhead(next.at) : Infinity;
       if (restMs > 0) return Math.min(restMs, longestRestMs);
     }
     const claimed = await transact((work) => fireBatch(work, lastTenant));

@@ -14,6 +14,13 @@ import {
   ownedColumns,
   type RowOf,
 } from "#runtime/database/columns";
+import { fragment } from "#runtime/database/sql";
+
+/**
+ * For a look-up by id. `status = 'started'` would tempt the planner to read the whole index of such
+ * rows, since the statistics from before a burst say that there are none.
+ */
+export const isUnderWay = fragment`occurrence.status is not distinct from 'started'`;
 
 const lateAfterMs = 60_000;
 

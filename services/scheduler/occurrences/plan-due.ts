@@ -27,6 +27,16 @@ export function planDue(
     : { missed: earlier + 1, next };
 }
 
+/** A stored cadence can stop making sense, and that must not hold up the rest of its batch. */
+export function tryPlan(definition: TaskDefinition | undefined, firstDue: Date, now: Date) {
+  try {
+    const plan = definition && planDue(definition, firstDue, now);
+    return !plan?.next || plan.next > now ? plan : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
 function passed(
   cadence: Cadence | undefined,
   first: Date,

@@ -21,7 +21,7 @@ import { createTask, reviseTask } from "./save-task.ts";
 export function createTaskRpc(
   { db, directory }: Runtime,
   transact: Transact,
-  firing: Loop,
+  firing: Pick<Loop, "wake">,
 ): ServiceImpl<typeof TaskService> {
   /** For a change that may bring the next due time forward. */
   const retime: Transact = (work) => transact(work).finally(firing.wake);

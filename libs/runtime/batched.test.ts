@@ -1,0 +1,40 @@
+import { expect, test } from "vitest";
+import { batched } from "./batched.ts";
+import { currentRunId, traceRun } from "./telemetry/trace.ts";
+
+test("calls that come together share batches, and each gets its own result", async () => {
+  const batches = [];
+  const double = batched(2, async (items) => {
+    batches.push(items);
+    return items.map((item) => item * 2);
+  });
+  expect(await Promise.all([1, 2, 3].map(double))).toEqual([2, 4, 6]);
+  expect(batches).toEqual([[1, 2], [3]]);
+});
+
+test("an item that fails its batch fails alone", async () => {
+  const check = batched(10, async (items) => {
+    if (items.includes("bad")) throw new Error("corrupt");
+    return items;
+  });
+  expect(await Promise.allSettled(["a", "bad", "b"].map(check))).toMatchObject([
+    { value: "a" },
+    { reason: { message: "corrupt" } },
+    { value: "b" },
+  ]);
+});
+
+test("a batch that never ends does not stop the next", async () => {
+  const ask = batched(1, (items) =>
+    items.includes("frozen") ? new Promise(() => {}) : Promise.resolve(items),
+  );
+  void ask("frozen");
+  expect(await ask("next")).toBe("next");
+});
+
+test("only a lone call's work is in its run's trace", async () => {
+  const whose = batched(10, async (items) => items.map(() => currentRunId()));
+  const askFor = (runId) => traceRun(runId, "attempt", {}, () => whose(undefined));
+  expect(await askFor("a")).toBe("a");
+  expect(await Promise.all(["b", "c"].map(askFor))).toEqual([undefined, undefined]);
+});

@@ -1,0 +1,58 @@
+import { AsyncLocalStorage } from "node:async_hooks";
+
+interface Call<Item, Result> {
+  item: Item;
+  resolve(result: Result | undefined): void;
+  reject(error: unknown): void;
+  inContext: ReturnType<typeof AsyncLocalStorage.snapshot>;
+}
+
+/** A batch that is stuck, say on a frozen replica, holds up the next no longer than this. */
+const longestWaitMs = 50;
+
+/**
+ * Turns work on many items into a call for one. A lone call starts at once, and those that come
+ * meanwhile go together, `most` at a time. `work` gives each item's result at the item's index.
+ * If a batch fails, its items are tried alone, so `work` must be safe to repeat.
+ */
+export function batched<Item, Result = never>(
+  most: number,
+  work: (items: Item[]) => Promise<(Result | undefined)[]> | Promise<void>,
+): (item: Item) => Promise<Result | undefined> {
+  const waiting: Call<Item, Result>[] = [];
+  // What is done for many belongs in no one caller's trace.
+  const inNoContext = AsyncLocalStorage.snapshot();
+  let isFlowing = false;
+
+  async function settle(calls: Call<Item, Result>[]): Promise<void> {
+    const alone = calls.length === 1 ? calls[0] : undefined;
+    try {
+      const items = calls.map(({ item }) => item);
+      const results = await (alone?.inContext ?? inNoContext)(work, items);
+      for (const [index, call] of calls.entries()) call.resolve(results?.[index]);
+    } catch (error) {
+      if (alone) alone.reject(error);
+      else await Promise.all(calls.map((call) => settle([call])));
+    }
+  }
+
+  async function flow(): Promise<void> {
+    while (waiting.length > 0) {
+      await new Promise<void>((next) => {
+        const timer = setTimeout(next, longestWaitMs);
+        void settle(waiting.splice(0, most)).then(() => {
+          clearTimeout(timer);
+          next();
+        });
+      });
+    }
+    isFlowing = false;
+  }
+
+  return (item) =>
+    new Promise((resolve, reject) => {
+      waiting.push({ item, resolve, reject, inContext: AsyncLocalStorage.snapshot() });
+      if (!isFlowing) setImmediate(flow);
+      isFlowing = true;
+    });
+}
