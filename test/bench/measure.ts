@@ -11,7 +11,8 @@ function percentile(samples, share) {
 /** A row for console.table, in milliseconds. */
 export function summary(samples) {
   const at = (share) => Number(percentile(samples, share).toFixed(1));
-  return { n: samples.length, p50: at(0.5), p95: at(0.95), max: at(1) };
+  const min = Number(Math.min(...samples).toFixed(1));
+  return { n: samples.length, min, p50: at(0.5), p95: at(0.95), p99: at(0.99), max: at(1) };
 }
 
 /** Times `work` once for each index, one after another. */

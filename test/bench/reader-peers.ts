@@ -1,31 +1,14 @@
-// Two other readers, driven as an agent would drive them. They are never dependencies of Errand.
+// Two other readers, driven as an agent would drive them.
 import { execFile, spawn } from "node:child_process";
-import { chmodSync, existsSync } from "node:fs";
+import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { promisify } from "node:util";
-import envPaths from "env-paths";
+import { installPeers } from "./install-peers.ts";
 
 const run = promisify(execFile);
 const pinned = ["@playwright/mcp@0.0.88", "agent-browser@0.41.2"];
-const cache = join(
-  envPaths("errand", { suffix: "" }).cache,
-  "bench",
-  pinned.join("+").replace("/", "-"),
-);
-const modules = join(cache, "node_modules");
-
-export async function installPeers() {
-  if (existsSync(modules)) return;
-  await run("npm", [
-    "install",
-    "--prefix",
-    cache,
-    "--ignore-scripts",
-    "--engine-strict=false",
-    ...pinned,
-  ]);
-}
+const modules = join(await installPeers(pinned), "node_modules");
 
 /** Each peer attaches to the Chromium at `port`. Its methods return what an agent would be given. */
 export const peers = {

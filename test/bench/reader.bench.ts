@@ -11,7 +11,7 @@ import { findPrograms } from "../../deploy/local/programs.ts";
 import { startDisplay } from "../../services/browser/chromium/display.ts";
 import { createScratch } from "../../services/browser/chromium/scratch.ts";
 import { measure, timed } from "./measure.ts";
-import { installPeers, peers } from "./reader-peers.ts";
+import { peers } from "./reader-peers.ts";
 
 const host = "pages.test";
 const rounds = Number(process.env.ERRAND_BENCH_ROUNDS ?? 7);
@@ -19,7 +19,6 @@ const pagesFolder = process.env.ERRAND_BENCH_PAGES;
 const saved = pagesFolder ? readdirSync(pagesFolder).filter((name) => name.endsWith(".html")) : [];
 const percent = (part, whole) => `${((100 * part) / whole).toFixed(1)}%`;
 
-await installPeers();
 const scratch = await createScratch();
 const { folder } = scratch;
 const errand = await startErrand({ moreHosts: [host] });

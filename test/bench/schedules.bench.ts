@@ -1,15 +1,13 @@
-// The task API and an idle scheduler beside many stored schedules, then a burst of due ones.
-import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+// The task API and an idle scheduler beside many stored schedules.
 import { setTimeout as sleep } from "node:timers/promises";
-import { startErrand, until } from "#test/errand";
+import { startErrand } from "#test/errand";
+import { cpuSecondsOf } from "#test/processes";
 import { firstOwner } from "../../deploy/local/prepare-home.ts";
 import { measure } from "./measure.ts";
 
 const stored = Number(process.env.BENCH_SCHEDULES ?? 100_000);
-const due = stored / 10;
-const calls = Math.min(200, due);
-const idleSeconds = Math.min(20, due / 100);
+const calls = Math.min(200, stored / 10);
+const idleSeconds = Math.min(20, stored / 1000);
 const zones = ["Europe/Berlin", "America/New_York", "Asia/Tokyo", "Asia/Kolkata", "Europe/London"];
 
 /** Varied crons and zones, none of them due for a day. */
@@ -55,33 +53,10 @@ async function measureCalls({ api: { tasks } }) {
 /** Reads /proc, so Linux only. */
 async function measureIdle(errand) {
   const { pid } = (await errand.stack.status()).processes.find(({ name }) => name === "scheduler");
-  const ticksPerSecond = Number(execFileSync("getconf", ["CLK_TCK"]));
-  const cpuSeconds = () => {
-    const fields = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1].split(" ");
-    return (Number(fields[11]) + Number(fields[12])) / ticksPerSecond;
-  };
-  const before = cpuSeconds();
+  const before = cpuSecondsOf(pid);
   await sleep(idleSeconds * 1000);
-  const share = (cpuSeconds() - before) / idleSeconds;
+  const share = (cpuSecondsOf(pid) - before) / idleSeconds;
   console.log(`Idle scheduler: ${(share * 100).toFixed(2)}% of a core over ${idleSeconds} s`);
-}
-
-/** From the due time until every run is committed in the run-worker's queue. */
-async function measureBurst(errand) {
-  // Longer than the scheduler ever rests, so that it has seen the due time coming.
-  const dueAt = new Date(Date.now() + 8000);
-  await errand.sql(
-    `update errand_scheduler.task set next_due_at = $1
-     where name in (select n::text from generate_series(1, $2::int) as n)`,
-    [dueAt, due],
-  );
-  await errand.sql("analyze errand_scheduler.task");
-  await sleep(dueAt.getTime() - Date.now());
-  await until(async () => {
-    const [{ count }] = await errand.sql("select count(*)::int from errand_run_worker.run");
-    return count >= due;
-  });
-  console.log(`${due} due together: all queued in ${Date.now() - dueAt.getTime()} ms`);
 }
 
 const errand = await startErrand();
@@ -90,7 +65,6 @@ try {
   console.log(`${stored} stored schedules; times in ms`);
   await measureCalls(errand);
   if (process.platform === "linux") await measureIdle(errand);
-  await measureBurst(errand);
 } finally {
   await errand.close();
 }

@@ -1,15 +1,14 @@
 // How soon an existing home is ready, what the idle stack holds, and how long a command takes. Linux only.
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { runCli } from "#test/errand";
-import { processTree } from "#test/processes";
+import { cpuSecondsOf, memoryOf, processTree } from "#test/processes";
 import { measure, summary, timed } from "./measure.ts";
 
 const idleSeconds = Number(process.env.IDLE_SECONDS ?? 45);
 const starts = Number(process.env.STARTS ?? 5);
-const ticksPerSecond = 100;
 const env = { ERRAND_HOME: mkdtempSync(join(tmpdir(), "errand-bench-")) };
 
 async function errand(...parameters) {
@@ -18,27 +17,12 @@ async function errand(...parameters) {
   return json;
 }
 
-/** PostgreSQL's helpers come and go, and under root they may keep their memory maps to themselves. */
-function read(pid, file) {
-  try {
-    return readFileSync(`/proc/${pid}/${file}`, "utf8");
-  } catch {
-    return undefined;
-  }
-}
-
-/** RSS counts a shared page in every process that maps it, and PSS splits it among them. */
 function usage(pids) {
   const sum = (look) => pids.reduce((total, pid) => total + look(pid), 0);
-  const megabytes = (text, field) =>
-    Number(new RegExp(`^${field}:\\s+(\\d+)`, "m").exec(text)?.[1] ?? 0) / 1024;
-  const rss = (pid) => megabytes(read(pid, "status"), "VmRSS");
-  const ticks = (pid) => read(pid, "stat")?.split(") ").at(-1).split(" ").slice(11, 15) ?? [];
   return {
-    rss: sum(rss),
-    pss: sum((pid) => megabytes(read(pid, "smaps_rollup"), "Pss") || rss(pid)),
-    seconds:
-      sum((pid) => ticks(pid).reduce((total, count) => total + Number(count), 0)) / ticksPerSecond,
+    rss: sum((pid) => memoryOf(pid).rss),
+    pss: sum((pid) => memoryOf(pid).pss),
+    seconds: sum(cpuSecondsOf),
   };
 }
 

@@ -55,3 +55,25 @@ export function openFilesOf(pid) {
     unlessGone(() => readlinkSync(`/proc/${pid}/fd/${fd}`)),
   );
 }
+
+/**
+ * In megabytes. RSS counts a shared page in every process that maps it, and PSS splits it among them.
+ * Under root, PostgreSQL's helpers may keep their maps to themselves, and then RSS stands in.
+ */
+export function memoryOf(pid) {
+  const read = (file, field) => {
+    const text = unlessGone(() => readFileSync(`/proc/${pid}/${file}`, "utf8"));
+    return Number(new RegExp(`^${field}:\\s+(\\d+)`, "m").exec(text)?.[1] ?? 0) / 1024;
+  };
+  const rss = read("status", "VmRSS");
+  return { rss, peak: read("status", "VmHWM"), pss: read("smaps_rollup", "Pss") || rss };
+}
+
+/** The CPU time of a process and of its children that have ended. */
+export function cpuSecondsOf(pid) {
+  const ticksPerSecond = 100;
+  const ticks = unlessGone(() =>
+    readFileSync(`/proc/${pid}/stat`, "utf8").split(") ").at(-1).split(" ").slice(11, 15),
+  );
+  return ticks.reduce((sum, count) => sum + Number(count), 0) / ticksPerSecond;
+}
