@@ -25,7 +25,8 @@ for (const count of sizes) {
   const rows = {};
   if (count <= mostForPeers) {
     await withTenants(1, async (errand) => {
-      for (const peer of Object.keys(peers)) rows[peer] = { ms: await timePeer(errand, peer, count) };
+      for (const peer of Object.keys(peers))
+        rows[peer] = { ms: await timePeer(errand, peer, count) };
     });
   }
   for (const tenants of [1, 1000]) {

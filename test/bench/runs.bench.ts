@@ -48,7 +48,10 @@ async function timeBurst(errand) {
     const text = `Message ${index}`;
     const sentAt = Date.now();
     const arrival = arrivalOf(text);
-    const sent = errand.api.conversations.sendMessage({ text, idempotencyKey: crypto.randomUUID() });
+    const sent = errand.api.conversations.sendMessage({
+      text,
+      idempotencyKey: crypto.randomUUID(),
+    });
     sending.push(sent.then(async () => (await arrival) - sentAt));
     await sleep(250);
   }

@@ -120,7 +120,7 @@ test("each due time has one occurrence, with two schedulers and one killed as it
     async () =>
       (
         await errand.sql(
-          "select from pg_stat_activity where wait_event_type = 'Lock' and query like 'insert into outbox%'",
+          "select from pg_stat_activity where wait_event_type = 'Lock' and query like '%insert into outbox%'",
         )
       )[0],
   );

@@ -43,6 +43,17 @@ test("each tenant has a Chromium of its own, which leaves nothing behind once id
   await expect.poll(leftovers).toEqual([]);
 });
 
+test("an idle Chromium makes way for another tenant's, and a busy one does not", async () => {
+  const chromium = new Chromium(runtime, settingsWith({ ERRAND_MAX_LEASES: 1 }));
+  await (await chromium.takePage("idle")).close();
+  const busy = await chromium.takePage("busy");
+  await chromium.takePage("third");
+  expect(runtime.records).toContainEqual([{ tenant: "idle" }, "Chromium stopped"]);
+  expect(await busy.page.evaluate("1 + 1")).toBe(2);
+  await runtime.stop();
+  await expect.poll(leftovers).toEqual([]);
+});
+
 test("a Chromium that cannot start is tried three times, and leaves nothing behind", async () => {
   const tries = join(folder, "tries");
   const ERRAND_CHROMIUM = program(`echo try >> ${tries}; exit 1`);

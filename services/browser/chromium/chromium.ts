@@ -8,9 +8,11 @@ import { TenantBrowser } from "./tenant-browser.ts";
 
 const startTries = 3;
 
-/** One Chromium process for each tenant, started when first needed. */
+/** One Chromium process for each tenant, started when first needed. Idle ones make way for it. */
 export class Chromium {
   private readonly running = new Map<string, Promise<TenantBrowser>>();
+  /** Those of `running` that have started, oldest first. */
+  private readonly started = new Map<string, TenantBrowser>();
   private cleanedUp: Promise<unknown> = Promise.resolve();
   private sandboxed = true;
 
@@ -27,24 +29,38 @@ export class Chromium {
   async takePage(tenant: string): Promise<BlankPage> {
     const starting = this.running.get(tenant) ?? this.start(tenant);
     this.running.set(tenant, starting);
-    return (await starting).takePage();
+    const browser = await starting;
+    // It may have made way for another in this very moment.
+    return this.started.get(tenant) === browser ? browser.takePage() : this.takePage(tenant);
+  }
+
+  /** Or a morning of many tenants would leave a Chromium for each. */
+  private makeWay(): void {
+    for (const browser of this.started.values()) {
+      if (this.running.size < this.settings.ERRAND_MAX_LEASES) return;
+      if (browser.isIdle) browser.stop();
+    }
   }
 
   private async start(tenant: string): Promise<TenantBrowser> {
+    this.makeWay();
     const launched = await this.launch().catch((error: unknown) => {
       this.running.delete(tenant);
       throw error;
     });
     this.runtime.log.info({ tenant, sandboxed: this.sandboxed }, "Chromium started");
-    return new TenantBrowser(
+    const browser = new TenantBrowser(
       launched,
       this.settings.ERRAND_CHROMIUM_IDLE_SECONDS * 1000,
       (gone) => {
         this.running.delete(tenant);
+        this.started.delete(tenant);
         this.cleanedUp = this.cleanedUp.then(() => gone);
         this.runtime.log.info({ tenant }, "Chromium stopped");
       },
     );
+    this.started.set(tenant, browser);
+    return browser;
   }
 
   private async launch(): Promise<Launched> {

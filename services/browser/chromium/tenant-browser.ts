@@ -20,6 +20,10 @@ export class TenantBrowser {
     launched.browser.on("disconnected", () => this.stop());
   }
 
+  get isIdle(): boolean {
+    return this.pagesOut === 0;
+  }
+
   async takePage(): Promise<BlankPage> {
     clearTimeout(this.idle);
     this.pagesOut++;

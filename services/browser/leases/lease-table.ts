@@ -54,12 +54,11 @@ export async function takeTurn(db: Database, bid: Bid, room: number): Promise<bo
       select profile_id, ${id}, tenant, principal, replica, ${run?.runId}, ${run?.attempt ?? 0},
         now() + make_interval(secs => ${leaseSeconds})
       from me
-      where ${room} > 0 and (
-        exists (select from live where run_id = me.holder)
+      where exists (select from live where run_id = me.holder)
         or (not exists (select from ahead where profile_id = ${profileId})
           and ${room} > (
             select count(distinct profile_id) from ahead
-            where replica = ${replica} and profile_id not in (select profile_id from live))))
+            where replica = ${replica} and profile_id not in (select profile_id from live)))
       on conflict (profile_id) do update
         set (id, replica, run_id, attempt, expires_at) =
           (excluded.id, excluded.replica, excluded.run_id, excluded.attempt, excluded.expires_at)

@@ -11,9 +11,9 @@ import type { BrowserSettings } from "../settings.ts";
 import { Lease, type LeaseParts, leaseLost } from "./lease.ts";
 import * as table from "./lease-table.ts";
 
-/** A run then gives its worker's slot back, and asks again. */
+/** When the line stands still for this long, a run gives its worker's slot back, and asks again. */
 const runWaitMs = 3000;
-const ownerWaitMs = 45_000;
+const longestWaitMs = 45_000;
 /** A release on this replica wakes the waiters. This is for releases on the others. */
 const askAgainMs = 250;
 const keepPageMs = 120_000;
@@ -40,6 +40,7 @@ export class Leases {
   /** The run behind each recent lease, so that a late call can be told why its lease ended. */
   private readonly pastRuns = new Map<string, string | undefined>();
   private readonly events = new EventEmitter().setMaxListeners(0);
+  private lastFreedAt = 0;
   private lastChange: Promise<unknown> = Promise.resolve();
 
   private constructor(
@@ -68,13 +69,20 @@ export class Leases {
   async acquire(profile: ProfileRow, run?: table.Bid["run"], signal?: AbortSignal): Promise<Lease> {
     const { db } = this.runtime;
     const bid = { id: randomUUID(), profileId: profile.id, replica: this.replica, run };
-    const deadline = Date.now() + (run ? runWaitMs : ownerWaitMs);
+    const since = Date.now();
+    const mayWait = () =>
+      Date.now() < since + longestWaitMs &&
+      (!run || Date.now() < Math.max(since, this.lastFreedAt) + runWaitMs);
+    let shownAt = 0;
     do {
-      if (!(await table.standInLine(db, bid))) await findProfile(db, profile, profile.id);
+      if (Date.now() > shownAt + upkeepMs) {
+        shownAt = Date.now();
+        if (!(await table.standInLine(db, bid))) await findProfile(db, profile, profile.id);
+      }
       const lease = await this.oneAtATime(() => this.take(profile, bid));
       if (lease) return lease;
       await once(this.events, "freed", { signal: AbortSignal.timeout(askAgainMs) }).catch(() => {});
-    } while (Date.now() < deadline && !signal?.aborted);
+    } while (mayWait() && !signal?.aborted);
     if (!run || signal?.aborted) await table.stepAside(db, bid);
     throw refusal(
       "PROFILE_BUSY",
@@ -138,7 +146,7 @@ export class Leases {
     const { db } = this.runtime;
     const earlier = [...this.held.values()].find(({ lease }) => lease.profile.id === stale.id);
     const room = this.settings.ERRAND_MAX_LEASES - this.held.size + (earlier ? 1 : 0);
-    if (!(await table.takeTurn(db, bid, room))) return undefined;
+    if (room <= 0 || !(await table.takeTurn(db, bid, room))) return undefined;
     const profile = await findProfile(db, stale, stale.id);
     const kept = earlier && this.handOver(earlier, profile, bid);
     const lease = kept ?? new Lease(this.parts, bid.id, profile, bid.run?.runId);
@@ -176,6 +184,7 @@ export class Leases {
   private async drop(id: string): Promise<void> {
     this.forget(id)?.end(leaseLost());
     await table.deleteLease(this.runtime.db, id);
+    this.lastFreedAt = Date.now();
     this.events.emit("freed");
   }
 

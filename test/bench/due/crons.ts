@@ -4,7 +4,8 @@ const zones = Intl.supportedValuesOf("timeZone").filter((_, index) => index % 16
 
 const forms = [
   ({ minute, hour }) => `${minute} ${hour} * * *`,
-  ({ minute, hour, weekday }, k) => `${minute} ${hour} * * ${weekday},${(weekday + 1 + (k % 6)) % 7}`,
+  ({ minute, hour, weekday }, k) =>
+    `${minute} ${hour} * * ${weekday},${(weekday + 1 + (k % 6)) % 7}`,
   ({ minute, hour, day }) => `${minute} ${hour} ${day} * *`,
   ({ minute, hour }, k) => `${minute} ${hour},${(hour + 1 + (k % 23)) % 24} * * *`,
   ({ minute, hour, weekday }) => `${minute} ${hour} * * ${Math.min(weekday, 1)}-6`,

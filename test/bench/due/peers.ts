@@ -1,7 +1,6 @@
 // Three other schedulers, each in a database of its own on Errand's PostgreSQL.
 import { fork } from "node:child_process";
 import { on, once } from "node:events";
-import { join } from "node:path";
 import { databaseUrl } from "../../../deploy/local/postgres.ts";
 import { installPeers } from "../install-peers.ts";
 import { cronsDueAt } from "./crons.ts";
@@ -31,7 +30,7 @@ export async function timePeer(errand, peer, count) {
     ...one,
     cron: second + one.cron,
   }));
-  const child = fork(join(import.meta.dirname, "peer.mjs"), { execArgv: [] });
+  const child = fork(new URL("peer.ts", import.meta.url));
   const exited = once(child, "exit");
   try {
     child.send({ peer, folder, url, schedules });

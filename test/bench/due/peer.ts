@@ -16,7 +16,11 @@ const peers = {
   /** With the settings of its performance page. */
   async "graphile-worker"() {
     const { run, parseCronItems, Logger } = await load("graphile-worker");
-    const items = schedules.map(({ cron }, id) => ({ task: "due", match: cron, identifier: `${id}` }));
+    const items = schedules.map(({ cron }, id) => ({
+      task: "due",
+      match: cron,
+      identifier: `${id}`,
+    }));
     const batching = { localQueue: { size: 500 }, completeJobBatchDelay: 0, failJobBatchDelay: 0 };
     await run({
       connectionString: url,
