@@ -27,7 +27,16 @@ export async function buildConsole(): Promise<void> {
     plugins: [react(), mantineStyles(), recordInputs(inputs)],
     // The gateway puts a fresh nonce in its place.
     html: { cspNonce: "ERRAND_NONCE" },
-    build: { outDir, emptyOutDir: true, reportCompressedSize: false },
+    build: {
+      outDir,
+      emptyOutDir: true,
+      reportCompressedSize: false,
+      // What every screen needs comes as one file, and not as dozens that each screen shares a few of.
+      rolldownOptions: {
+        output: { codeSplitting: { groups: [{ name: "shell", tags: ["$initial"] }] } },
+      },
+      chunkSizeWarningLimit: 600,
+    },
   }).catch((error: Error) => {
     console.error(error.message);
     throw error;

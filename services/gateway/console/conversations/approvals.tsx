@@ -1,9 +1,10 @@
 import { useQuery } from "@connectrpc/connect-query";
-import { lazy, Suspense } from "react";
+import { useEffect } from "react";
 import { ApprovalService } from "#proto/errand/approval/v1/approval_service";
-import { Loaded, Loading } from "../shared/loaded.tsx";
+import { Loaded } from "../shared/loaded.tsx";
+import { onDemand } from "../shared/on-demand.tsx";
 
-const ApprovalCard = lazy(() => import("./approval-card.tsx"));
+const ApprovalCard = onDemand(async () => (await import("./approval-card.tsx")).default);
 
 /** What a conversation is waiting to be allowed. */
 export function Approvals({ conversationId }: { conversationId: string }) {
@@ -12,11 +13,10 @@ export function Approvals({ conversationId }: { conversationId: string }) {
     { conversationId },
     { refetchInterval: 2000, gcTime: 0 },
   );
+  useEffect(ApprovalCard.preload, []);
   return (
-    <Suspense fallback={<Loading />}>
-      <Loaded query={open}>
-        {({ approvals }) => approvals.map((one) => <ApprovalCard key={one.id} approval={one} />)}
-      </Loaded>
-    </Suspense>
+    <Loaded query={open}>
+      {({ approvals }) => approvals.map((one) => <ApprovalCard key={one.id} approval={one} />)}
+    </Loaded>
   );
 }

@@ -1,20 +1,21 @@
 import { useInfiniteQuery, useMutation, useQuery } from "@connectrpc/connect-query";
 import { Button, SegmentedControl, Stack, Title } from "@mantine/core";
 import { CheckCheck, Coffee } from "lucide-react";
-import { lazy, useState } from "react";
+import { useState } from "react";
 import { InboxService, NoticeKind } from "#proto/errand/inbox/v1/inbox_service";
 import { TaskService } from "#proto/errand/task/v1/task_service";
 import { SignInDialog, useSignIn } from "../live-view/sign-in-dialog.tsx";
 import { Empty } from "../shared/empty.tsx";
 import { Loaded } from "../shared/loaded.tsx";
 import { Older } from "../shared/older.tsx";
+import { onDemand } from "../shared/on-demand.tsx";
 import { Page } from "../shared/page.tsx";
 import { paging } from "../shared/paging.ts";
 import { Problem } from "../shared/problem.tsx";
 import { NoticeCard } from "./notice-card.tsx";
 import { useCounts } from "./unread.tsx";
 
-const FirstRun = lazy(() => import("../first-run/first-run.tsx"));
+const FirstRun = onDemand(async () => (await import("../first-run/first-run.tsx")).default);
 
 const views = {
   All: {

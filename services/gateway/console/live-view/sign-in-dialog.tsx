@@ -1,12 +1,12 @@
 import { useMutation } from "@connectrpc/connect-query";
 import { Button, Modal, Stack } from "@mantine/core";
 import { useMediaQuery } from "@mantine/hooks";
-import { lazy, Suspense } from "react";
 import { SignInService } from "#proto/errand/site/v1/sign_in_service";
 import { Loading } from "../shared/loaded.tsx";
+import { onDemand } from "../shared/on-demand.tsx";
 import { Problem } from "../shared/problem.tsx";
 
-const LiveView = lazy(async () => ({ default: (await import("./live-view.tsx")).LiveView }));
+const LiveView = onDemand(async () => (await import("./live-view.tsx")).LiveView);
 
 /** For any screen: call `start` with a site's id, and spread the result on a `SignInDialog`. */
 export function useSignIn() {
@@ -42,9 +42,7 @@ export function SignInDialog({ opened, error, signIn, close }: ReturnType<typeof
       <Stack h={isSmall ? "calc(100dvh - 5rem)" : "calc(90dvh - 5rem)"} pt={2}>
         <Problem error={error} />
         {signIn ? (
-          <Suspense fallback={<Loading />}>
-            <LiveView id={signIn.id} afterwards={<Button onClick={close}>Done</Button>} />
-          </Suspense>
+          <LiveView id={signIn.id} afterwards={<Button onClick={close}>Done</Button>} />
         ) : (
           !error && <Loading />
         )}

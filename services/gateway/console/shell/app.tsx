@@ -1,12 +1,13 @@
 import { useQuery } from "@connectrpc/connect-query";
 import { Anchor, Text } from "@mantine/core";
-import { lazy, Suspense } from "react";
-import { Link, Route, Switch } from "wouter";
+import { useEffect } from "react";
+import { Link, matchRoute, Route, Switch, useLocation, useRouter } from "wouter";
 import { present } from "#api/present";
 import { hasReason } from "#api/refusal";
 import { SessionService } from "#proto/errand/session/v1/session_service";
 import { SignedOut } from "../session/signed-out.tsx";
 import { Loading } from "../shared/loaded.tsx";
+import { onDemand } from "../shared/on-demand.tsx";
 import { Page } from "../shared/page.tsx";
 import { Problem } from "../shared/problem.tsx";
 import { CrashGuard } from "./crash-guard.tsx";
@@ -14,28 +15,35 @@ import { screens } from "./screens.ts";
 import { Shell } from "./shell.tsx";
 import { Standalone } from "./standalone.tsx";
 
-const SignInPage = lazy(async () => ({
-  default: (await import("../live-view/sign-in-page.tsx")).SignInPage,
-}));
+const SignInPage = onDemand(async () => (await import("../live-view/sign-in-page.tsx")).SignInPage);
 
 export function App({ linkError }: { linkError: unknown }) {
   return (
     <CrashGuard>
-      <Suspense fallback={<Loading />}>
-        <Switch>
-          <Route path="/sign-in/:id">
-            {({ id }) => <SignInPage id={id} linkError={linkError} />}
-          </Route>
-          <Route>
-            <Console linkError={linkError} />
-          </Route>
-        </Switch>
-      </Suspense>
+      <Switch>
+        <Route path="/sign-in/:id">
+          {({ id }) => <SignInPage id={id} linkError={linkError} />}
+        </Route>
+        <Route>
+          <Console linkError={linkError} />
+        </Route>
+      </Switch>
     </CrashGuard>
   );
 }
 
+/** Has the first screen load while the session is being checked, and not after. */
+function usePreloadedScreen() {
+  const { parser } = useRouter();
+  const [here] = useLocation();
+  useEffect(
+    () => screens.find(({ path }) => matchRoute(parser, path, here)[0])?.component.preload(),
+    [],
+  );
+}
+
 function Console({ linkError }: { linkError: unknown }) {
+  usePreloadedScreen();
   const { data, error, refetch } = useQuery(SessionService.method.getSession, {});
   if (hasReason(error, "UNAUTHENTICATED")) return <SignedOut linkError={linkError} />;
   if (!data && !error) return <Loading />;
@@ -49,16 +57,14 @@ function Console({ linkError }: { linkError: unknown }) {
   return (
     <Shell caller={present(data.caller)}>
       <CrashGuard>
-        <Suspense fallback={<Loading />}>
-          <Switch>
-            {screens.map(({ path, component: Screen }) => (
-              <Route key={path} path={path}>
-                <Screen />
-              </Route>
-            ))}
-            <Route component={NotFound} />
-          </Switch>
-        </Suspense>
+        <Switch>
+          {screens.map(({ path, component: Screen }) => (
+            <Route key={path} path={path}>
+              <Screen />
+            </Route>
+          ))}
+          <Route component={NotFound} />
+        </Switch>
       </CrashGuard>
     </Shell>
   );

@@ -8,12 +8,12 @@ import {
 } from "lucide-react";
 import type { ComponentType } from "react";
 import { UnreadCount } from "../inbox/unread.tsx";
-import { onDemand } from "./on-demand.tsx";
+import { type OnDemand, onDemand } from "../shared/on-demand.tsx";
 
 interface Screen {
   /** A wouter pattern, such as `/tasks/:id`. The screen reads it with `useParams`. */
   path: string;
-  component: ComponentType;
+  component: OnDemand;
   /** Lists the screen in the navigation, where it stays marked on every path beneath its own. */
   nav?: { label: string; icon: LucideIcon; count?: ComponentType };
 }

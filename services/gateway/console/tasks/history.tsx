@@ -26,8 +26,12 @@ function lengthOf({ createdAt, finishedAt }: Occurrence): number | undefined {
   return createdAt && finishedAt && timestampMs(finishedAt) - timestampMs(createdAt);
 }
 
-export function History({ task }: { task: string }) {
-  const list = useInfiniteQuery(TaskService.method.listOccurrences, { task, page }, options);
+/** Apart from `History`, so that it can be read alongside the task and not after it. */
+export function useHistory(task: string) {
+  return useInfiniteQuery(TaskService.method.listOccurrences, { task, page }, options);
+}
+
+export function History({ list }: { list: ReturnType<typeof useHistory> }) {
   const all = list.data?.pages.flatMap(({ occurrences }) => occurrences) ?? [];
   const runs = all
     .filter((one) => hadRun(one) && one.finishedAt)

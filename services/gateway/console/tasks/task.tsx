@@ -2,7 +2,7 @@ import { useMutation, useQuery } from "@connectrpc/connect-query";
 import { Alert, Button, Group, Tabs, Text } from "@mantine/core";
 import { useMutation as useAnyMutation } from "@tanstack/react-query";
 import { Play, TriangleAlert } from "lucide-react";
-import { useState } from "react";
+import { type ReactNode, useState } from "react";
 import { Link, useLocation, useParams } from "wouter";
 import { present } from "#api/present";
 import { refusalOf } from "#api/refusal";
@@ -14,7 +14,7 @@ import { Loaded } from "../shared/loaded.tsx";
 import { Page } from "../shared/page.tsx";
 import { Problem } from "../shared/problem.tsx";
 import { When } from "../shared/when.tsx";
-import { History } from "./history.tsx";
+import { History, useHistory } from "./history.tsx";
 import { StateBadge, useBrokenParts } from "./marks.tsx";
 import { Definition, Revisions } from "./revisions.tsx";
 import { runNow } from "./run-now.ts";
@@ -24,15 +24,16 @@ const { getTask, pauseTask, resumeTask, cancelTask } = TaskService.method;
 export function TaskScreen() {
   const { id = "" } = useParams();
   const query = useQuery(getTask, { task: id }, { refetchInterval: 4000 });
+  const history = <History list={useHistory(id)} />;
   const task = query.data?.task;
   return (
     <Page title={task?.definition?.name ?? "Task"} actions={task && <StateBadge task={task} />}>
-      <Loaded query={query}>{() => <Details task={present(task)} />}</Loaded>
+      <Loaded query={query}>{() => <Details task={present(task)} history={history} />}</Loaded>
     </Page>
   );
 }
 
-function Details({ task }: { task: Task }) {
+function Details({ task, history }: { task: Task; history: ReactNode }) {
   const definition = present(task.definition);
   const broken = useBrokenParts()(definition);
   const isOver = task.state === TaskState.CANCELLED;
@@ -59,9 +60,7 @@ function Details({ task }: { task: Task }) {
           <Tabs.Tab value="definition">Definition</Tabs.Tab>
           <Tabs.Tab value="revisions">Revisions</Tabs.Tab>
         </Tabs.List>
-        <Tabs.Panel value="history">
-          <History task={task.id} />
-        </Tabs.Panel>
+        <Tabs.Panel value="history">{history}</Tabs.Panel>
         <Tabs.Panel value="definition">
           <Definition definition={definition} />
         </Tabs.Panel>
