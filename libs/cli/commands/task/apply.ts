@@ -14,15 +14,13 @@ import { faultyField, skippedDefaults, toDefinition } from "./read-spec.ts";
 import { type Entry, parseTaskFile } from "./task-file.ts";
 
 const maxFileBytes = 4 * 1024 * 1024;
+const checksAtOnce = 8;
 
 /** Every task is checked, by the server too, before any is saved. */
 export async function apply(path: string, { dryRun }: { dryRun?: boolean }) {
   const entries = parseTaskFile(path, await readInput(path, maxFileBytes));
   const client = openClient();
-  const plans = [];
-  for (const entry of entries) {
-    plans.push(await plan(client, entry).catch(locate(path, entry, "Nothing was saved.")));
-  }
+  const plans = await planAll(client, path, entries);
   for (const step of dryRun ? [] : plans.filter(({ change }) => change !== "unchanged")) {
     const after = "The tasks above it were saved; apply the file again.";
     step.task = await step.save(false).catch(locate(path, step.entry, after));
@@ -46,6 +44,19 @@ export async function apply(path: string, { dryRun }: { dryRun?: boolean }) {
       ...warnings,
     ].join("\n\n"),
   };
+}
+
+/** Checks change nothing, so several run at once. Of several faults, the file's first is reported. */
+async function planAll(client: ErrandClient, path: string, entries: Entry[]) {
+  const plans: Awaited<ReturnType<typeof plan>>[] = [];
+  while (plans.length < entries.length) {
+    const checks = entries
+      .slice(plans.length, plans.length + checksAtOnce)
+      .map((entry) => plan(client, entry).catch(locate(path, entry, "Nothing was saved.")));
+    await Promise.allSettled(checks);
+    for (const check of checks) plans.push(await check);
+  }
+  return plans;
 }
 
 async function plan(client: ErrandClient, entry: Entry) {
