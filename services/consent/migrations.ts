@@ -115,4 +115,8 @@ export const migrations = [
      revoke update on audit from errand_consent;
      grant update (result) on audit to errand_consent`,
   ),
+  sqlMigration(
+    "0010-permissions-in-force",
+    `create index on task_permission (tenant, principal, expires_at)`,
+  ),
 ];

@@ -27,7 +27,7 @@ const smallWindow =
   "Old tool results are removed when room runs out. Note what you need from one before your next call.";
 
 const maxPreviousAnswerTokens = 1500;
-const maxExchanges = 50;
+export const maxExchanges = 50;
 
 /** Earlier runs contribute their prompts and answers, not their pages, which would cost tokens for ever. */
 export function composeOpening(
@@ -76,12 +76,10 @@ export async function loadPast(attempt: Attempt): Promise<Recall> {
 async function findPreviousAnswer({ worker, seed }: Attempt): Promise<string | undefined> {
   const { tenant, principal } = present(seed.caller);
   const [previous] = await sql<{ answer: string }>(worker.db)`
-    select run.outcome->>'answer' as answer
-    from conversation join run on run.conversation_id = conversation.id
-    where conversation.task_id = ${seed.task?.id}
-      and run.tenant = ${tenant} and run.principal = ${principal}
-      and not run.interactive and run.status = 'succeeded' and run.outcome->>'answer' <> ''
-    order by conversation.created_at desc limit 1`;
+    select outcome->>'answer' as answer from run
+    where seed->'task'->>'id' = ${seed.task?.id} and tenant = ${tenant} and principal = ${principal}
+      and not interactive and status = 'succeeded' and outcome->>'answer' <> ''
+    order by created_at desc limit 1`;
   return previous?.answer;
 }
 

@@ -29,4 +29,11 @@ export const modelMigrations = [
      create index conversation_latest_of_task on conversation (task_id, created_at)
        where task_id is not null`,
   ),
+  sqlMigration(
+    "0101-previous-answers",
+    `-- Finds a task's previous answer, however many runs have had nothing to say since.
+     create index run_answers_of_task on run ((seed->'task'->>'id'), created_at)
+       where not interactive and status = 'succeeded' and outcome->>'answer' <> '';
+     drop index conversation_latest_of_task`,
+  ),
 ];

@@ -26,4 +26,10 @@ export const noticeMigrations = [
      create index on notice (conversation_id);
      create index on notice (created_at)`,
   ),
+  sqlMigration(
+    "0010-trouble",
+    `-- The index by kind keeps no order across kinds, so a list of trouble would walk every notice.
+     create index on notice (tenant, principal, created_at, id)
+       where kind in ('failure', 'paused', 'missed')`,
+  ),
 ];

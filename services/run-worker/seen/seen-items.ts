@@ -52,9 +52,9 @@ export async function rememberItems(tx: Database, seed: Seed): Promise<void> {
 /** Returns how long to rest. */
 export async function forgetOldItems(db: Database): Promise<number> {
   const forgotten = await sql(db)`
-    delete from seen_item where (task_id, id) in (
-      select task_id, id from seen_item
-      where seen_at < now() - make_interval(days => ${memoryDays}) limit ${forgetBatch})
+    delete from seen_item where ctid = any(array(
+      select ctid from seen_item where seen_at < now() - make_interval(days => ${memoryDays})
+      order by seen_at limit ${forgetBatch} for update skip locked))
     returning 1`;
   return forgotten.length === forgetBatch ? 0 : 3_600_000;
 }

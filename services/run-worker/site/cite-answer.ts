@@ -1,18 +1,17 @@
-import { RunStatus } from "#proto/errand/conversation/v1/conversation_service";
 import { followEvidence } from "../acting/follow-evidence.ts";
+import { maxExchanges } from "../agent/prompt.ts";
 import type { RunContext } from "../agent/run-context.ts";
-import { RunRow } from "../runs/run-row.ts";
+import { findExchanges } from "../conversations/exchanges.ts";
 import { expandCitations, linkedUrls } from "./citations.ts";
 
-/** The answer as the owner gets it. Links in the conversation so far count as seen. */
+/** The answer as the owner gets it. Links in the exchanges that a model is shown count as seen. */
 export async function citeAnswer(
   { worker, seed, transcript }: RunContext,
   answer: string,
 ): Promise<string> {
-  const succeeded = { conversationId: seed.conversationId, status: RunStatus.SUCCEEDED };
   // An occurrence begins its conversation.
-  const earlier = seed.task ? [] : await worker.db.find(RunRow, succeeded);
-  const texts = earlier.flatMap((run) => [run.seed?.prompt ?? "", run.outcome?.answer ?? ""]);
+  const earlier = seed.task ? [] : await findExchanges(worker.db, seed, maxExchanges);
+  const texts = earlier.flatMap((one) => [one.prompt, one.answer ?? ""]);
   const alsoSeen = [seed.prompt, ...texts].flatMap(linkedUrls);
   // The evidence comes first, where nothing that the model writes can hide or restyle it.
   const evidenced = [...followEvidence(transcript), answer].join("\n\n");
