@@ -4,7 +4,7 @@ export async function timed(work) {
   return performance.now() - start;
 }
 
-function percentile(samples, share) {
+export function percentile(samples, share) {
   return samples.toSorted((a, b) => a - b)[Math.ceil(samples.length * share) - 1];
 }
 

@@ -1,0 +1,50 @@
+import { percentile } from "../measure.ts";
+
+const maxRounds = Number(process.env.BENCH_ROUNDS ?? 9);
+const minRounds = Math.min(3, maxRounds);
+/** A slow case gets fewer rounds. */
+const patienceMs = 400;
+
+/**
+ * The median of each figure over a case's rounds, after one that warms up.
+ *
+ * A plan prepares a round, off the clock, and returns the work to time. The work may return figures
+ * of its own. A plan marked `once` stops or starts PostgreSQL, so it has one round and no counts.
+ */
+export async function sample(home, plan) {
+  if (plan.once) return time(await plan(home)).finally(() => home.tidy());
+  await round(home, plan);
+  const rounds = [];
+  const deadline = performance.now() + patienceMs;
+  while (rounds.length < minRounds || (rounds.length < maxRounds && performance.now() < deadline))
+    rounds.push(await round(home, plan));
+  const median = (figure) =>
+    percentile(
+      rounds.map((one) => one[figure]),
+      0.5,
+    );
+  return Object.fromEntries(Object.keys(rounds[0]).map((figure) => [figure, median(figure)]));
+}
+
+/** The counts include what the work sets off, such as the run that a message starts. */
+async function round(home, plan) {
+  const work = await plan(home);
+  await home.settle();
+  const before = await home.counts.totals();
+  const figures = await time(work);
+  await home.settle();
+  const { pages, queries } = await home.counts.totals();
+  await home.tidy();
+  return { pages: pages - before.pages, queries: queries - before.queries, ...figures };
+}
+
+async function time(work) {
+  const start = performance.now();
+  const figures = await work();
+  return { ms: performance.now() - start, ...figures };
+}
+
+export function requireCases(missing) {
+  if (missing.length > 0)
+    throw new Error(`Give these a case, or a reason for having none: ${missing.join(", ")}.`);
+}
