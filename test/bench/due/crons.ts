@@ -9,7 +9,7 @@ const forms = [
   ({ minute, hour, day }) => `${minute} ${hour} ${day} * *`,
   ({ minute, hour }, k) => `${minute} ${hour},${(hour + 1 + (k % 23)) % 24} * * *`,
   ({ minute, hour, weekday }) => `${minute} ${hour} * * ${Math.min(weekday, 1)}-6`,
-  ({ minute, hour }, k) => `${minute} ${hour % (2 + (k % 3))}-23/${2 + (k % 3)} * * *`,
+  ({ minute, hour }, k) => `${minute} ${Math.max(0, hour - 1 - (k % 5))}-${hour} * * *`,
 ];
 
 /** `count` crons that name the minute of `dueAt`, and no other within the hour. */

@@ -30,7 +30,7 @@ export async function timePeer(errand, peer, count) {
     ...one,
     cron: second + one.cron,
   }));
-  const child = fork(new URL("peer.ts", import.meta.url));
+  const child = fork(new URL("peer.mjs", import.meta.url), { execArgv: [] });
   const exited = once(child, "exit");
   try {
     child.send({ peer, folder, url, schedules });
