@@ -66,15 +66,25 @@ export class FaultRun {
     return { ...(await collect(this.owner, this.errand.sample.world)), struck: this.struck };
   }
 
-  /** The facts once nothing is amiss and the owner has no more to say, or else after `patienceMs`. */
+  /**
+   * The facts once nothing is amiss and the owner has no more to say, or else once no fewer things
+   * have been amiss for `patienceMs`. A backlog that is being worked off is not stuck.
+   */
   async settle(patienceMs) {
-    const { owner } = this;
-    const catchUp = () => owner.attend().then(() => owner.allSent());
-    for (const deadline = Date.now() + patienceMs; ; await sleep(500)) {
+    const { owner, receiver } = this;
+    let best = { count: Infinity, at: 0 };
+    for (;;) {
+      // Collecting is costly, so it waits for a lull.
+      for (let got; got !== receiver.got("owner").length; await sleep(500)) {
+        got = receiver.got("owner").length;
+        await owner.attend();
+      }
       const facts = await this.collect();
-      await catchUp();
-      const isQuiet = owner.accepted.messages.length === facts.messages.length;
-      if ((isQuiet && check(facts).length === 0) || Date.now() > deadline) return facts;
+      await owner.attend();
+      await owner.allSent();
+      const count = check(facts).length + owner.accepted.messages.length - facts.messages.length;
+      if (count < best.count) best = { count, at: Date.now() };
+      if (count === 0 || Date.now() > best.at + patienceMs) return facts;
     }
   }
 

@@ -33,7 +33,7 @@ try {
   await run.start();
   await run.storm(planFaults({ seed, count: faults }), size, report);
   report("the faults are over: waiting for the work to end");
-  const facts = await run.settle(180_000);
+  const facts = await run.settle(120_000);
   facts.signIns = await run.trySignIns();
   facts.processes = await run.stop();
   const findings = [...check(facts), ...shortfalls(facts, size)];
