@@ -32,7 +32,7 @@ export async function follow(call: Call, handle: string): Promise<Effect> {
     const result = `${status} @${handle}: the profile's button reads ${JSON.stringify(label)}. Nothing was clicked.`;
     return { result, followHandle: handle };
   }
-  const world = await World.of(tab.page);
+  const world = await tab.within(lookMs, () => World.of(tab.page));
   const facts = unhindered(await tab.within(lookMs, () => world.call("holdFollowControl")));
   if (!isProfileOf(handle, facts.url))
     throw notDone("PAGE_CHANGED", `the page is no longer the profile of @${handle}.`);

@@ -91,6 +91,7 @@ export async function perform(
 export async function checkAccount({ lease, tab }: Call, { follow }: { follow?: unknown }) {
   const { name, account } = lease.profile;
   const shown = await readLiveAccount(tab.page);
+  tab.checkOpen();
   if (isOtherAccount(account, shown) || (follow && !shown)) {
     throw notDone(
       "ACCOUNT_MISMATCH",

@@ -5,6 +5,7 @@ import type { Route } from "../egress/egress.ts";
 import { startProxy } from "../egress/proxy.ts";
 import type { Launched } from "./launch.ts";
 import type { Ruling } from "./navigation-guard.ts";
+import { unlessGone } from "./unless-gone.ts";
 
 /** What a page is allowed. */
 interface Confinement {
@@ -31,9 +32,10 @@ export async function openBlankPage({ browser, rules }: Launched): Promise<Blank
   });
   async function close(): Promise<void> {
     proxy.close();
-    await opening.then((context) => context.close()).catch(() => {});
+    const closing = opening.then((context) => context.close());
+    await unlessGone(browser, closing).catch(() => {});
   }
-  try {
+  async function open(): Promise<BlankPage> {
     const context = await opening;
     const page = await context.newPage();
     const session = await context.newCDPSession(page);
@@ -44,8 +46,9 @@ export async function openBlankPage({ browser, rules }: Launched): Promise<Blank
     // With a listener, no file dialog opens. Without one, Playwright dismisses the other dialogs.
     page.on("filechooser", () => {});
     return { page, confine: (confinement) => (allowed = confinement), close };
-  } catch (error) {
+  }
+  return unlessGone(browser, open()).catch(async (error: unknown) => {
     await close();
     throw error;
-  }
+  });
 }

@@ -10,6 +10,7 @@ import { guardNavigation, type NavigationRules } from "./navigation-guard.ts";
 import { sandboxedProgram } from "./sandbox.ts";
 import { createScratch, type Scratch } from "./scratch.ts";
 import { preferencesFor, switchesFor } from "./switches.ts";
+import { unlessGone } from "./unless-gone.ts";
 
 export interface Launched {
   browser: Browser;
@@ -32,9 +33,9 @@ export async function launch(settings: BrowserSettings, sandboxed: boolean): Pro
   };
   try {
     const browser = await startBrowser(settings, scratch, sink.url, sandboxed);
-    const session = await browser.newBrowserCDPSession();
-    const rules = await guardNavigation(session);
-    const pid = await pidOf(session);
+    const session = await unlessGone(browser, browser.newBrowserCDPSession());
+    const rules = await unlessGone(browser, guardNavigation(session));
+    const pid = await unlessGone(browser, pidOf(session));
     if (!pid) return { browser, rules, close: () => browser.close().then(close, close) };
     scratch.endWithIt("KILL", -pid);
     browser.on("disconnected", watchMemory(session, settings.ERRAND_PAGE_MEMORY_MB));

@@ -58,6 +58,11 @@ export class Tab {
     return !this.closedBy;
   }
 
+  /** For a caller that saw nothing on the page, which may be because it has gone. */
+  checkOpen(): void {
+    if (this.closedBy) throw this.closedBy;
+  }
+
   /**
    * Runs `work` under a deadline. If the page hangs, crashes or closes, this refuses and the tab is
    * closed. It also refuses, once, if the page has led to an error page or tried to leave its reach.
@@ -177,6 +182,7 @@ export class Tab {
     const lose = () =>
       this.close(refusal("PAGE_CRASHED", "The page crashed, ran out of memory or closed itself."));
     page.on("crash", lose).on("close", lose);
+    if (page.isClosed()) void lose();
     // An owner sees an error page for themselves, and may have a check to pass on it.
     if (this.reach === "owner") return;
     page.context().on("page", (popUp) => popUp.close().catch(() => {}));
