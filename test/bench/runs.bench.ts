@@ -72,6 +72,7 @@ async function timeBurst(errand) {
 }
 
 await withTenants(1, async (errand) => {
+  await errand.api.models.setDefaults({ dailyCostCapUsd: 1000 });
   const rows = { ...(await timeSingles(errand)), ...(await timeBurst(errand)) };
   console.log("Until the model is called, in ms");
   console.table(rows);

@@ -352,9 +352,24 @@ describe("a budget", () => {
     wire.answer(chat({ content: "Dear.", tokens: [9000, 500] }));
     expect((await outcomeOf(big)).usage.costUsd).toBeCloseTo(0.95);
     const { json } = await errand.cli("model", "default", "--daily-cap", "0.9", "--json");
-    expect(json.spentTodayUsd).toBeGreaterThan(0.95);
+    expect(json.spentTodayUsd).toBeGreaterThanOrEqual(0.95);
     expect((await outcomeOf(big)).failure.reason).toBe("DAILY_COST_LIMIT");
     expect(wire.requests).toHaveLength(1);
     expect((await outcomeOf({ providerId: "own", modelId: "small" })).answer).toBe("Dear.");
+  });
+
+  test("holds the daily cap when runs start together", async () => {
+    const dailyCostCapUsd = (await models.getDefaults({})).spentTodayUsd + 0.9;
+    await models.setDefaults({ dailyCostCapUsd });
+    const tasks = await Promise.all([1, 2, 3, 4, 5].map(() => errand.addTask(big)));
+    const ids = tasks.map(({ id }) => id);
+    const opened = "select from errand_run_worker.conversation where task_id = any($1)";
+    wire.answerWith(async ({ body }) => {
+      await until(async () => (await errand.sql(opened, [ids])).length === ids.length);
+      return chat({ content: "Dear.", tokens: [50, body.max_tokens] });
+    });
+    const ended = await Promise.all(tasks.map((task) => errand.runTask(task)));
+    expect(ended.map(({ run }) => run.outcome.answer)).toContain("Dear.");
+    expect((await models.getDefaults({})).spentTodayUsd).toBeLessThanOrEqual(dailyCostCapUsd);
   });
 });

@@ -11,6 +11,7 @@ import { limitReached } from "../budget/limits.ts";
 import type { RunClock } from "../budget/run-clock.ts";
 import { countUsage } from "../metrics.ts";
 import { type Entry, windowOf } from "../models/owner-catalog.ts";
+import { costAt } from "../models/prices.ts";
 import { callModel, say } from "../models/wire/call-model.ts";
 import type { Call, ModelLink } from "../models/wire/open-model.ts";
 import { fitSteps, sizeOf } from "./context-window.ts";
@@ -35,10 +36,21 @@ const lastWord = say(
 
 /** One model call. The SDK is given no way to run a tool: each call goes through consent first. */
 export async function takeTurn(run: RunContext, stage: Stage): Promise<ModelStep> {
-  const { worker, seed, signal } = run;
-  const { model, opening, clock } = stage;
+  const turn = await run.worker.catalog.callsUnderWay.admit(run, () => planTurn(run, stage));
+  return askModel(run, stage, turn).finally(turn.release);
+}
+
+type Turn = Awaited<ReturnType<typeof planTurn>>;
+
+/** The call that the run's limits allow now, and the most that it can cost. */
+async function planTurn(run: RunContext, stage: Stage) {
+  const { worker, seed } = run;
+  const { model, opening } = stage;
+  const { price } = model;
   const { messages, inputTokens, frame } = promptOf(run, stage);
-  const allowance = await allow(run, stage, inputTokens);
+  const spend = worker.catalog.spendOf(present(seed.caller));
+  const leftUsd = stage.dailyCapUsd - (costsMoney(price) ? await spend.today() : 0);
+  const allowance = allow(run, stage, inputTokens, leftUsd);
   if (allowance.turn === "none") throw limitReached(allowance.limit);
   const lastBy = allowance.turn === "last" ? allowance.limit : undefined;
   const toolsOff = lastBy !== undefined;
@@ -60,6 +72,14 @@ export async function takeTurn(run: RunContext, stage: Stage): Promise<ModelStep
       messages: isLong ? messages.length : opening.messages.length,
     },
   };
+  const mostUsd = price ? costAt(price, { input: inputTokens, output: call.maxOutputTokens }) : 0;
+  return { call, inputTokens, frame, lastBy, leftUsd, mostUsd };
+}
+
+async function askModel(run: RunContext, stage: Stage, turn: Turn): Promise<ModelStep> {
+  const { worker, seed, signal } = run;
+  const { model, clock } = stage;
+  const { call, inputTokens, frame, lastBy } = turn;
   const { content, tokens, ...reply } = await callModel(stage.link, call, {
     signal,
     timeLeftMs: () => clock.leftMs(),
@@ -103,15 +123,14 @@ function withoutReasoning({ message }: ModelStep): LanguageModelV3Message {
   return { ...message, content: message.content.filter(({ type }) => type !== "reasoning") };
 }
 
-async function allow(run: RunContext, stage: Stage, inputTokens: number): Promise<Allowance> {
-  const { worker, seed, transcript } = run;
+function allow(run: RunContext, stage: Stage, inputTokens: number, leftUsd: number): Allowance {
+  const { seed, transcript } = run;
   const { price, languageModel } = stage.model;
-  const spend = worker.catalog.spendOf(present(seed.caller));
   return allowanceFor({
     budget: seed.budget,
     usage: transcript.usage(),
     price,
-    dailyLeftUsd: stage.dailyCapUsd - (costsMoney(price) ? await spend.today() : 0),
+    dailyLeftUsd: leftUsd,
     shortOf: stage.clock.shortOf(),
     inputTokens: languageModel ? inputTokens : 0,
     resultTokens: languageModel ? run.observationTokens : 0,

@@ -7,6 +7,7 @@ import type { Database } from "#runtime/database/database";
 import { sql } from "#runtime/database/sql";
 import { seal, unseal } from "#runtime/seal";
 import type { Runtime } from "#runtime/service";
+import { CallsUnderWay } from "../budget/calls-under-way.ts";
 import { DailySpend } from "../budget/daily-spend.ts";
 import type { RunWorkerSettings } from "../settings.ts";
 import { presets } from "./known-models.ts";
@@ -73,6 +74,7 @@ export function createCatalog(runtime: Runtime, settings: RunWorkerSettings) {
     sealKey: (owner: Owner, provider: Endpoint, key: string) =>
       seal(workerKey, bindingOf(owner, provider), key),
 
+    callsUnderWay: new CallsUnderWay(),
     spendOf: (owner: Owner) => new DailySpend(runtime, owner),
   };
 }
