@@ -13,7 +13,7 @@ interface Trouble {
 }
 
 /** Tells each task's owner, if the transaction commits. */
-export async function notify({ emit }: Work, troubles: Trouble[]): Promise<void> {
+export function notify({ emit }: Work, troubles: Trouble[]): void {
   if (troubles.length === 0) return;
   const notices = troubles.map(({ id, task, kind, failure: { reason, message } }) => ({
     ...ownerOf(task),
@@ -28,5 +28,5 @@ export async function notify({ emit }: Work, troubles: Trouble[]): Promise<void>
     },
     channels: task.definition?.channels,
   }));
-  await emit("notices", { notices });
+  emit("notices", { notices });
 }

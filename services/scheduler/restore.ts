@@ -29,7 +29,7 @@ export async function restoreScheduler(tx: Database, { from, to }: ProjectMove, 
   const due = await sql<{ id: string }>(tx)`select id from task where next_due_at <= ${now}`;
   // Nothing starts, so nobody needs authority, and there is nothing to announce.
   const directory = new Directory({ tenants: new Map(), denials: [] });
-  const work = { tx, now, directory, emit: async () => {} };
+  const work = { tx, now, directory, emit: () => {} };
   await settleDue(work, await readLocked(tx, due), perhapsRun);
 
   await sql(tx)`

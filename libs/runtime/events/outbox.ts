@@ -8,10 +8,7 @@ import type { Runtime } from "../service.ts";
 import { type EventSchema, eventSubject, receiptSubject, type Topic, topics } from "./topics.ts";
 import "./metrics.ts";
 
-export type Emit = <T extends Topic>(
-  topic: T,
-  event: MessageInitShape<EventSchema<T>>,
-) => Promise<void>;
+export type Emit = <T extends Topic>(topic: T, event: MessageInitShape<EventSchema<T>>) => void;
 
 /** Runs `work` in a transaction. What it emits commits with it, and is published afterwards. */
 export type Commit = <Result>(
@@ -71,7 +68,7 @@ export function startOutbox(runtime: Runtime, nats: NatsConnection): Commit {
   return async (work) => {
     const entries: Entry[] = [];
     const result = await db.transactional(async (tx) => {
-      const done = await work(tx, async (topic, event) => void entries.push(entryOf(topic, event)));
+      const done = await work(tx, (topic, event) => entries.push(entryOf(topic, event)));
       await insertEntries(tx, entries);
       return done;
     });

@@ -46,6 +46,6 @@ export async function acceptSignIn(
       misleadingSigns: misleadingSigns(visit.signs, stranger),
       generation: raw("generation + 1"),
     });
-    await emit("sign-ins", { profileId: profile.id });
+    emit("sign-ins", { profileId: profile.id });
   });
 }

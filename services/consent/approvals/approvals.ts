@@ -71,7 +71,7 @@ export async function askOwner(
     conversationId,
     taskId: run.seed.task?.id,
   };
-  await emit("waits", { notices: [{ ...ownerOf(run), notice }] });
+  emit("waits", { notices: [{ ...ownerOf(run), notice }] });
 }
 
 export async function findApproval(db: Database, owner: Owner, id: string): Promise<ApprovalRow> {
@@ -102,7 +102,7 @@ export function answerApproval(
     }
     if (answer === Answer.ALLOW_ROUTINE) await giveTaskPermission(tx, approval);
     await tx.nativeUpdate(ApprovalRow, id, { status });
-    await emit("admissions", { runs: [{ id: runId, ...ownerOf(owner) }] });
+    emit("admissions", { runs: [{ id: runId, ...ownerOf(owner) }] });
     return { ...approval, status };
   });
 }

@@ -69,7 +69,7 @@ export function admitMessage(
       idempotencyKey: message.idempotencyKey || undefined,
       requestHash: hashOf(caller, message),
     });
-    await emit("admissions", { runs: [{ id: seed.runId, ...ownerOf(caller) }] });
+    emit("admissions", { runs: [{ id: seed.runId, ...ownerOf(caller) }] });
     traceOrigin(seed.runId, "message", now, { "errand.conversation.id": conversation.id });
     return seed;
   });

@@ -8,5 +8,5 @@ export async function deleteConversations(tx: Database, emit: Emit, ids: string[
   await sql(tx)`
     update run set seed = seed - 'prompt', closed_at = coalesce(closed_at, now()), cancelled = false
     where conversation_id = any(${ids})`;
-  await emit("deletions", { ids });
+  emit("deletions", { ids });
 }

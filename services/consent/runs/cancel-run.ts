@@ -21,6 +21,6 @@ export async function cancelRun(consent: Consent, caller: Caller, id: string): P
   }
   await consent.commit(async (tx, emit) => {
     await closeRuns(tx, [id], "cancelled");
-    await emit("admissions", { runs: [{ id, ...ownerOf(run) }] });
+    emit("admissions", { runs: [{ id, ...ownerOf(run) }] });
   });
 }

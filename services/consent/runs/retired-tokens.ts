@@ -22,7 +22,7 @@ export function retireToken(commit: Commit, owner: Owner, tokenId: string): Prom
       "cancelled",
     );
     if (open.length > 0)
-      await emit("admissions", { runs: open.map(({ id }) => ({ id, ...ownerOf(owner) })) });
+      emit("admissions", { runs: open.map(({ id }) => ({ id, ...ownerOf(owner) })) });
   });
 }
 

@@ -34,7 +34,7 @@ export async function finishRuns(
     const held = await markEnded(tx, stored);
     for (const { id, seed, outcome } of held) {
       if (outcome.status === RunStatus.SUCCEEDED) await rememberItems(tx, seed);
-      if (seed.task) await emit("outcomes", { runId: id, outcome: { ...outcome, answer: "" } });
+      if (seed.task) emit("outcomes", { runId: id, outcome: { ...outcome, answer: "" } });
     }
     await raiseNotices(
       tx,

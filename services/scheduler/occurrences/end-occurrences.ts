@@ -61,7 +61,7 @@ export async function closeExpired(db: Database, transact: Transact): Promise<nu
     await transact(async (work) => {
       const ending = { id, status: OccurrenceStatus.FAILED, failure: expired };
       const task = (await endOccurrences(work, [ending])).get(id);
-      if (task) await notify(work, [{ id, task, kind: NoticeKind.FAILURE, failure: expired }]);
+      if (task) notify(work, [{ id, task, kind: NoticeKind.FAILURE, failure: expired }]);
     });
   }
   return overdue.length === sweepSize ? 0 : sweepMs;

@@ -54,8 +54,8 @@ export async function recordOccurrences(work: Work, firings: Firing[]): Promise<
   const runs = written.flatMap(({ row: { id, tenant, principal, status } }) =>
     status === OccurrenceStatus.STARTED ? { id, tenant, principal } : [],
   );
-  if (runs.length > 0) await work.emit("occurrences", { runs });
-  await notify(
+  if (runs.length > 0) work.emit("occurrences", { runs });
+  notify(
     work,
     written.flatMap(({ task, row }) => {
       const kind = noticeKinds.get(row.status);

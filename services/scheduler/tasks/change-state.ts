@@ -24,7 +24,7 @@ export async function pauseTask(work: Work, task: LockedTask): Promise<void> {
 /** Pauses an active task on Errand's own account, and tells its owner why. */
 export async function pauseUnasked(work: Work, task: LockedTask, cause: Failure): Promise<void> {
   await stop(work, task, TaskState.PAUSED, cause);
-  await notify(work, [{ id: randomUUID(), task, kind: NoticeKind.PAUSED, failure: cause }]);
+  notify(work, [{ id: randomUUID(), task, kind: NoticeKind.PAUSED, failure: cause }]);
 }
 
 export function cancelTask(work: Work, task: LockedTask): Promise<void> {
