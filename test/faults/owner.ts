@@ -19,6 +19,7 @@ export class Owner {
   pauses = {};
   #apis;
   #calls = 0;
+  #browsing;
   #answered = new Set();
   #recommended = new Set();
   #replies = [];
@@ -36,8 +37,7 @@ export class Owner {
   }
 
   /** Calls the gateways in turn until one answers. */
-  ask = (call) =>
-    persist(() => call(this.#apis[this.#calls++ % this.#apis.length]), { maxRetries: 120 });
+  ask = (call) => persist(() => call(this.#nextApi()), { maxRetries: 120 });
 
   async moveIn(sample, viewers) {
     const settings = { kind: { case: "webhook", value: { url: `${this.receiver.origin}/owner` } } };
@@ -136,9 +136,16 @@ export class Owner {
     await this.#send({ text: "Are you there?" });
   }
 
+  /** Starts a read, unless one is under way. It may wait long behind runs, and its result is of no interest. */
   browse() {
-    const site = this.accepted.sites[0].id;
-    return this.ask((api) => api.sites.readSite({ site, items: 1 })).catch(() => {});
+    this.#browsing ??= this.#nextApi()
+      .sites.readSite({ site: this.accepted.sites[0].id, items: 1 }, { timeoutMs: minute })
+      .catch(() => sleep(500))
+      .then(() => (this.#browsing = undefined));
+  }
+
+  #nextApi() {
+    return this.#apis[this.#calls++ % this.#apis.length];
   }
 }
 

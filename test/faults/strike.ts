@@ -31,12 +31,12 @@ export function createStriker({ cluster, modelRelay, owner }) {
     await use(target).finally(() => busy.delete(target));
   }
 
-  async function findChromium(pick) {
+  function findChromium(pick) {
     const below = cluster.named("browser").flatMap(({ process }) => processTree(process.pid));
     const leaders = processesMentioning("--remote-debugging-pipe")
       .filter(({ pid, command }) => below.includes(pid) && !command.includes("--type="))
       .map(({ pid }) => pid);
-    return leaders.length > 0 ? choose(leaders, pick) : void (await owner.browse());
+    return leaders.length > 0 ? choose(leaders, pick) : owner.browse();
   }
 
   function hitProcess({ kind, target, pick, forMs }) {
