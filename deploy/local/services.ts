@@ -49,6 +49,8 @@ function nodeCommand(bundle: string): string[] {
   return [
     process.execPath,
     "--max-semi-space-size=4",
+    // Their work comes in bursts that are over before the optimiser, on the same few cores, is done.
+    ...(["scheduler", "migrate"].includes(bundle) ? ["--no-opt"] : []),
     createRequire(import.meta.url).resolve(`#dist/${bundle}.js`),
   ];
 }

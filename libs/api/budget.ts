@@ -1,15 +1,15 @@
-import { create } from "@bufbuild/protobuf";
 import { durationFromMs, durationMs } from "@bufbuild/protobuf/wkt";
 import { type Budget, BudgetSchema } from "#proto/errand/common/v1/execution";
 
 const minute = 60_000;
+const defaultExpiryMs = 12 * 60 * minute;
 
 /** Fills in the defaults that execution.proto documents. */
 export function withDefaultCaps(budget?: Budget) {
   return {
-    ...create(BudgetSchema),
+    $typeName: BudgetSchema.typeName,
     workTime: budget?.workTime ?? durationFromMs(10 * minute),
-    expiry: budget?.expiry ?? durationFromMs(12 * 60 * minute),
+    expiry: budget?.expiry ?? durationFromMs(defaultExpiryMs),
     maxSteps: budget?.maxSteps ?? 20,
     maxToolCalls: budget?.maxToolCalls ?? 50,
     maxTokens: budget?.maxTokens ?? 300_000,
@@ -24,5 +24,5 @@ export const messageBudget: Budget = {
 };
 
 export function expiryOf(budget: Budget | undefined, start: Date): Date {
-  return new Date(start.getTime() + durationMs(withDefaultCaps(budget).expiry));
+  return new Date(start.getTime() + (budget?.expiry ? durationMs(budget.expiry) : defaultExpiryMs));
 }

@@ -1,5 +1,6 @@
 import { durationMs, timestampDate } from "@bufbuild/protobuf/wkt";
 import { Cron, CronPattern } from "croner";
+import QuickLRU from "quick-lru";
 import { Temporal } from "temporal-polyfill";
 import type { Cadence } from "#proto/errand/task/v1/task";
 import { refusal } from "./refusal.ts";
@@ -61,8 +62,7 @@ function isKnownZone(timeZone: string): boolean {
 }
 
 /** Tasks that fall due together mostly share a cron and a zone, and so ask the same question. */
-const answers = new Map<string, Date | null>();
-const mostAnswers = 60_000;
+const answers = new QuickLRU<string, Date | null>({ maxSize: 30_000 });
 
 function* cronTimes(expression: string, timezone: string, after: Date): Generator<Date> {
   let cron: Cron | undefined;
@@ -73,7 +73,6 @@ function* cronTimes(expression: string, timezone: string, after: Date): Generato
     if (next === undefined) {
       cron ??= new Cron(spellOutTimes(expression), { timezone, fixedTimeRule: "no-wildcard" });
       next = cron.nextRun(time);
-      if (answers.size >= mostAnswers) answers.clear();
       answers.set(question, next);
     }
     if (!next) return;

@@ -1,8 +1,20 @@
 import type { DescEnum } from "@bufbuild/protobuf";
 
+const known = new WeakMap<DescEnum, Map<number, string>>();
+
+function wordsByNumber(schema: DescEnum): Map<number, string> {
+  let words = known.get(schema);
+  if (!words) {
+    const spell = (name: string) => name.toLowerCase().replaceAll("_", "-");
+    words = new Map(schema.values.map(({ number, localName }) => [number, spell(localName)]));
+    known.set(schema, words);
+  }
+  return words;
+}
+
 /** An enum value as people type it and the database stores it: `accept-edits`. */
 export function toWord(schema: DescEnum, number: number): string {
-  return (schema.value[number]?.localName ?? "").toLowerCase().replaceAll("_", "-");
+  return wordsByNumber(schema).get(number) ?? "";
 }
 
 export function fromWord(schema: DescEnum, word: string): number | undefined {
@@ -11,5 +23,5 @@ export function fromWord(schema: DescEnum, word: string): number | undefined {
 
 /** Every value but the unspecified one. */
 export function wordsOf(schema: DescEnum): string[] {
-  return schema.values.slice(1).map(({ number }) => toWord(schema, number));
+  return [...wordsByNumber(schema).values()].slice(1);
 }

@@ -55,7 +55,7 @@ await runService({
     runtime.loop("forgetting seen items", () => forgetOldItems(db));
     const channelRpc = startDelivery(runtime, settings);
     const pool = startPool(worker);
-    consume("occurrences", ({ runs }) => enqueue(db, runs, false).then(() => pool.wake()));
+    consume("occurrences", ({ runs }) => pool.queueOccurrences(runs));
     consume("admissions", async ({ runs }) => {
       await endWaitsOfRuns(db, runs);
       await enqueue(db, runs, true);

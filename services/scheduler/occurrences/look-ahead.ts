@@ -1,17 +1,15 @@
-import type { JsonValue } from "@bufbuild/protobuf";
 import type { Database } from "#runtime/database/database";
 import { sql } from "#runtime/database/sql";
-import { readDefinition } from "../tasks/revisions.ts";
+import { mostTermsKept, readTerms, termsOfTask } from "../tasks/terms.ts";
 import { tryPlan } from "./plan-due.ts";
 
 const leadMs = 3000;
 /** With less time left, looking ahead could delay the firing. */
 const leastLeadMs = 1000;
-const mostCadences = 2000;
 
 /**
- * Working out a cron's next time is the dearest part of firing a task, and the calendar remembers
- * its answers. So they are asked for shortly before a due time, when there is nothing else to do.
+ * Reading a task's terms and finding its next time are the dearest parts of firing it, and both are
+ * remembered. So they are done shortly before a due time, when there is nothing else to do.
  * The function that is returned does that when the moment has come, and says how long to rest.
  */
 export function createLookAhead(db: Database): (dueAt: Date) => Promise<number> {
@@ -22,12 +20,10 @@ export function createLookAhead(db: Database): (dueAt: Date) => Promise<number> 
     if (spareMs > 0) return spareMs;
     if (seenAt === dueAt.getTime() || leftMs() < leastLeadMs) return leftMs();
     seenAt = dueAt.getTime();
-    const rows = await sql<{ cadence?: JsonValue }>(db)`
-      select distinct (
-        select definition -> 'cadence' from revision
-        where task_id = task.id and number = task.revision) as cadence
-      from task where fire_at = ${dueAt} limit ${mostCadences}`;
-    for (const { cadence = null } of rows) tryPlan(readDefinition({ cadence }), dueAt, dueAt);
+    const rows = await sql<{ terms?: string }>(db)`
+      select distinct ${termsOfTask} as terms from task
+      where fire_at = ${dueAt} limit ${mostTermsKept}`;
+    for (const { terms } of rows) tryPlan(readTerms(terms), dueAt, dueAt);
     return leftMs();
   };
 }

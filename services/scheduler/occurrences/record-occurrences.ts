@@ -37,9 +37,8 @@ export async function settleDue(
   if (due.length === 0) return [];
   await sql(work.tx)`
     update task set next_due_at = next.at
-    from unnest(
-      ${due.map(({ task }) => task.id)}::uuid[],
-      ${due.map(({ next }) => next?.toISOString() ?? null)}::timestamptz[]) as next (id, at)
+    from json_to_recordset(${JSON.stringify(due.map(({ task, next }) => ({ id: task.id, at: next })))})
+      as next (id uuid, at timestamptz)
     where task.id = next.id`;
   for (const { task, next } of due) task.nextDueAt = next;
   return recordOccurrences(
@@ -68,28 +67,20 @@ export async function recordOccurrences(work: Work, firings: Firing[]): Promise<
 
 /** Leaves out a due time that is already on record, as one can be after the clock was set back. */
 async function insert({ tx }: Work, firings: Firing[]): Promise<Firing[]> {
-  const column = (value: (row: OccurrenceRow) => unknown) =>
-    firings.map(({ row }) => value(row) ?? null);
-  const inserted = await sql<{ id: string }>(tx)`
-    insert into occurrence (id, tenant, principal, task_id, revision, due_at, manual, status,
+  const rows = firings.map(({ row }) => ({
+    ...row,
+    status: toWord(OccurrenceStatusSchema, row.status),
+    failure: row.failure && toJson(FailureSchema, row.failure),
+  }));
+  const [inserted] = await sql<{ ids: string[] }>(tx)`
+    with inserted as (insert into occurrence (id, tenant, principal, task_id, revision, due_at, manual, status,
       failure, missed_count, idempotency_key, expires_at, created_at, finished_at)
-    select * from unnest(
-      ${column((row) => row.id)}::uuid[],
-      ${column((row) => row.tenant)}::text[],
-      ${column((row) => row.principal)}::text[],
-      ${column((row) => row.taskId)}::uuid[],
-      ${column((row) => row.revision)}::int[],
-      ${column((row) => row.dueAt)}::timestamptz[],
-      ${column((row) => row.manual)}::boolean[],
-      ${column((row) => toWord(OccurrenceStatusSchema, row.status))}::text[],
-      ${column((row) => row.failure && toJson(FailureSchema, row.failure))}::jsonb[],
-      ${column((row) => row.missedCount)}::int[],
-      ${column((row) => row.idempotencyKey)}::text[],
-      ${column((row) => row.expiresAt)}::timestamptz[],
-      ${column((row) => row.createdAt)}::timestamptz[],
-      ${column((row) => row.finishedAt)}::timestamptz[])
+    select * from json_to_recordset(${JSON.stringify(rows)}) as (
+      id uuid, tenant text, principal text, "taskId" uuid, revision int, "dueAt" timestamptz,
+      manual boolean, status text, failure jsonb, "missedCount" int, "idempotencyKey" text,
+      "expiresAt" timestamptz, "createdAt" timestamptz, "finishedAt" timestamptz)
     on conflict (task_id, due_at) where not manual do nothing
-    returning id`;
-  const ids = new Set(inserted.map(({ id }) => id));
+    returning id) select coalesce(json_agg(id), '[]') as ids from inserted`;
+  const ids = new Set(inserted?.ids);
   return firings.filter(({ row }) => ids.has(row.id));
 }

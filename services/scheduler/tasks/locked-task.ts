@@ -1,4 +1,3 @@
-import type { JsonObject } from "@bufbuild/protobuf";
 import { LockMode } from "@mikro-orm/core";
 import { present } from "#api/present";
 import { refusal } from "#api/refusal";
@@ -9,14 +8,14 @@ import { type TaskDefinition, TaskState, TaskStateSchema } from "#proto/errand/t
 import type { Database } from "#runtime/database/database";
 import { sql } from "#runtime/database/sql";
 import { findTask } from "./find-task.ts";
-import { readDefinition } from "./revisions.ts";
 import type { TaskRow } from "./task-row.ts";
+import { readTerms, termsOfTask } from "./terms.ts";
 
 /** What a decision needs of a task whose row this transaction has locked. */
 export interface LockedTask
   extends Owner,
     Pick<TaskRow, "id" | "name" | "state" | "revision" | "nextDueAt" | "failuresInARow"> {
-  /** Without the instruction, which can be long. Absent if it cannot be read. */
+  /** Without the name and instruction, and shared with other tasks. Absent if it cannot be read. */
   definition?: TaskDefinition;
   /** It has an occurrence that has not ended. */
   running: boolean;
@@ -30,7 +29,7 @@ export interface TaskReference {
   expectedRevision?: number;
 }
 
-type Row = Omit<LockedTask, "state" | "definition"> & { state: string; definition?: JsonObject };
+type Row = Omit<LockedTask, "state" | "definition"> & { state: string; terms?: string };
 
 /**
  * A statement of its own, after the one that took the locks: that one's snapshot is from before it
@@ -39,15 +38,14 @@ type Row = Omit<LockedTask, "state" | "definition"> & { state: string; definitio
 export async function readLocked(tx: Database, tasks: { id: string }[]): Promise<LockedTask[]> {
   const rows = await sql<Row>(tx)`
     select id, tenant, principal, name, state, revision, next_due_at, held_until, failures_in_a_row,
-      (select definition - 'instruction' from revision
-        where task_id = task.id and number = task.revision
-          and jsonb_typeof(definition) = 'object') as definition,
-      exists (select from occurrence where task_id = task.id and status = 'started') as running
+      ${termsOfTask} as terms,
+      -- Not EXISTS, for which the planner may read every open occurrence for each batch.
+      (select count(*) > 0 from occurrence where task_id = task.id and status = 'started') as running
     from task where id = any(${tasks.map(({ id }) => id)}::uuid[])`;
   return rows.map((row) => ({
     ...row,
     state: fromWord(TaskStateSchema, row.state) ?? TaskState.UNSPECIFIED,
-    definition: readDefinition(row.definition),
+    definition: readTerms(row.terms),
   }));
 }
 
