@@ -2,6 +2,7 @@ import type { RunRef } from "#proto/errand/event/v1/event";
 import { traceRun } from "#runtime/telemetry/trace";
 import type { Worker } from "../worker.ts";
 import { createAttempts } from "./attempt-run.ts";
+import { watchBursts } from "./bursts.ts";
 import {
   type Claimed,
   ClaimLost,
@@ -19,11 +20,6 @@ interface Slot extends Claimed {
 
 /** Events wake the pool. The sweep is for lapsed leases, retries and other replicas' events. */
 const sweepMs = 1000;
-
-/** An event with so many runs is a part of a burst, and more of it may follow within `burstGapMs`. */
-const burstRuns = 100;
-const burstGapMs = 100;
-const claimInBurstEveryMs = 2000;
 
 /** Keeps the worker's slots busy and their leases alive. */
 export function startPool(worker: Worker) {
@@ -56,35 +52,20 @@ export function startPool(worker: Worker) {
     return (leaseSeconds * 1000) / 3;
   });
 
-  // Queueing a run costs a hundredth of running it, and tenants can take turns only among queued runs.
-  // So while a burst comes in, scheduled runs are claimed only now and then.
-  let burst = { endsAt: 0, claimAt: 0 };
-  function holdMs(): number {
-    const now = performance.now();
-    if (now < burst.claimAt) return burst.endsAt - now;
-    burst.claimAt = now + claimInBurstEveryMs;
-    return 0;
-  }
-
+  const burst = watchBursts(() => claiming.wake());
   const claiming = worker.loop("claiming runs", async () => {
-    const heldMs = holdMs();
     const free = (interactive: boolean) =>
       settings.ERRAND_RUN_SLOTS -
       [...slots].filter((slot) => slot.interactive === interactive).length;
-    const limits = { messages: free(true), scheduled: heldMs > 0 ? 0 : free(false) };
+    const limits = { messages: free(true), scheduled: burst.mayClaim() ? free(false) : 0 };
     for (const claim of await claimRuns(db, limits)) occupy(claim);
-    return heldMs > 0 ? heldMs : sweepMs;
+    return sweepMs;
   });
 
   return {
     async queueOccurrences(runs: RunRef[]): Promise<void> {
       await enqueue(db, runs, false);
-      const now = performance.now();
-      if (runs.length >= burstRuns) {
-        const claimAt = now < burst.endsAt ? burst.claimAt : now + claimInBurstEveryMs;
-        burst = { endsAt: now + burstGapMs, claimAt };
-      }
-      claiming.wake();
+      burst.noteQueued(runs.length);
     },
     /** After an event: claims what is ready, and looks at those of its runs that are at work here. */
     wake(runs: { id: string }[] = []): void {

@@ -29,23 +29,28 @@ export interface TaskReference {
   expectedRevision?: number;
 }
 
-type Row = Omit<LockedTask, "state" | "definition"> & { state: string; terms?: string };
+type Row = Omit<LockedTask, "state" | "nextDueAt" | "heldUntil"> &
+  Record<"nextDueAt" | "heldUntil" | "terms", string | null> & { state: string };
 
 /**
  * A statement of its own, after the one that took the locks: that one's snapshot is from before it
  * got them, and misses what their last holder wrote.
  */
 export async function readLocked(tx: Database, tasks: { id: string }[]): Promise<LockedTask[]> {
-  const rows = await sql<Row>(tx)`
-    select id, tenant, principal, name, state, revision, next_due_at, held_until, failures_in_a_row,
-      ${termsOfTask} as terms,
-      -- Not EXISTS, for which the planner may read every open occurrence for each batch.
-      (select count(*) > 0 from occurrence where task_id = task.id and status = 'started') as running
-    from task where id = any(${tasks.map(({ id }) => id)}::uuid[])`;
-  return rows.map((row) => ({
+  // As one JSON value, which costs the driver a fraction of what a batch of rows does.
+  const [all] = await sql<{ rows?: Row[] }>(tx)`
+    select json_agg(locked) as rows from (
+      select id, tenant, principal, name, state, revision, failures_in_a_row as "failuresInARow",
+        next_due_at as "nextDueAt", held_until as "heldUntil", ${termsOfTask} as terms,
+        -- Not EXISTS, for which the planner may read every open occurrence for each batch.
+        (select count(*) > 0 from occurrence where task_id = task.id and status = 'started') as running
+      from task where id = any(${tasks.map(({ id }) => id)}::uuid[])) as locked`;
+  return (all?.rows ?? []).map((row) => ({
     ...row,
     state: fromWord(TaskStateSchema, row.state) ?? TaskState.UNSPECIFIED,
-    definition: readTerms(row.terms),
+    nextDueAt: row.nextDueAt ? new Date(row.nextDueAt) : undefined,
+    heldUntil: row.heldUntil ? new Date(row.heldUntil) : undefined,
+    definition: readTerms(row.terms ?? undefined),
   }));
 }
 

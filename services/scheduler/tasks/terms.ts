@@ -14,6 +14,7 @@ const known = new QuickLRU<string, TaskDefinition | undefined>({ maxSize: mostTe
 
 export function readTerms(text: string | undefined): TaskDefinition | undefined {
   if (text === undefined) return undefined;
-  if (!known.has(text)) known.set(text, readDefinition(JSON.parse(text)));
-  return known.get(text);
+  const terms = known.get(text);
+  if (terms) return terms;
+  return known.set(text, readDefinition(JSON.parse(text))).get(text);
 }
