@@ -43,7 +43,7 @@ await withTenants(tenants, async (errand) => {
   let peakMb = 0;
   for (let tick = 0; receiver.got("hook").length < count && Date.now() - dueAt < 600_000; tick++) {
     await sleep(100);
-    if (tick % 20 > 0) continue;
+    if (tick % 30 > 0) continue;
     const pids = processes.flatMap(({ pid }) => processTree(pid));
     peakMb = Math.max(
       peakMb,

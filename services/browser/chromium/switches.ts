@@ -25,6 +25,8 @@ const disabledFeatures = [
   "WebUIOmniboxFullPopup",
   "WebUIOmniboxPopup",
   "WebUIReloadButton",
+  // One spare renderer serves one context, so each new context would throw it away for another.
+  "SpareRendererForSitePerProcess",
 ];
 
 export function switchesFor(settings: BrowserSettings): string[] {

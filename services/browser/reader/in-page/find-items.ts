@@ -117,17 +117,17 @@ function isThePage({ box, permalink }: Item): boolean {
 
 function looksLikeItem({ box, permalink }: Item, group: Box[]): boolean {
   const text = textOf(box);
-  const isLively = has(box, isTime) || withoutCounters(text) !== text;
+  const isLively = () => has(box, isTime) || withoutCounters(text) !== text;
   if (permalink) {
     // Unnamed twins are more often a page's columns than a list.
-    if (group.length < 3 && box.tag === "div" && classesOf(box).length === 0 && !isLively)
+    if (group.length < 3 && box.tag === "div" && classesOf(box).length === 0 && !isLively())
       return false;
     const labels = linksIn(box).reduce((sum, link) => sum + link.size, 0);
     const isMenuEntry = box.size - labels < 3 && box.size < 25 && !/\d/.test(text);
     return !isMenuEntry;
   }
-  const isPost = isLively || box.floating || has(box, (inner) => controlRole(inner) === "button");
-  return isPost && countTexts(box) > 1 && box.size >= 30 && (group.length > 2 || has(box, isTime));
+  if (box.size < 30 || countTexts(box) < 2 || (group.length < 3 && !has(box, isTime))) return false;
+  return box.floating || isLively() || has(box, (inner) => controlRole(inner) === "button");
 }
 
 function countTexts(box: Box | string): number {

@@ -19,17 +19,18 @@ export function permalinkOf(item: Box, uses: (url: string) => number): string | 
   const timed = new Set(findAll(item, isTime).flatMap(linksIn));
   const links = linksIn(item).flatMap((box) => {
     const { url = "", element } = box;
-    const label = textOf(box);
     const rel = element.getAttribute("rel") ?? "";
     if (!url.startsWith("http") || profilePath.test(url) || /\b(author|tag)\b/.test(rel)) return [];
-    const isAge = label !== "" && withoutRelativeTimes(label) === "";
-    const dated = timed.has(box) || has(box, isTime) || isAge || rel.includes("bookmark");
     // A post may be there twice, but a time that many share leads to an archive or to nowhere.
     if (uses(url) > 2 || url.endsWith("#")) return [];
+    const label = textOf(box);
+    const isAge = () => label !== "" && withoutRelativeTimes(label) === "";
+    const dated = timed.has(box) || has(box, isTime) || rel.includes("bookmark") || isAge();
     if (!dated && (uses(url) > 1 || isOnThisPage(url) || /(^|\s)[@#]\p{L}/u.test(label))) return [];
     const isHeading = headed.has(box) || has(box, (inner) => headingLevel(inner) > 0);
     return [{ url, label, dated, isHeading, path: url.replace(/^\w+:\/\/[^/]*/, "") }];
   });
+  if (links.length === 0 || links[0]?.dated) return links[0]?.url;
   const steady = steadyText(item);
   const leads = (label: string) => label !== "" && steady.startsWith(withoutCounters(label));
   // A thread's title outranks the time after it, which often leads to its latest reply.

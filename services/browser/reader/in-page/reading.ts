@@ -30,6 +30,8 @@ const defaultItems = 30;
 const patienceMs = { spinner: 8000, loading: 3000, shell: 2500, feed: 2000, list: 900, page: 250 };
 const nudgeMs = 250;
 const tickMs = 125;
+/** Styles can show or hide things with no change to the document. */
+const lookAnywayMs = 500;
 
 /** One observation in the making. It keeps each item as it passes, since feeds recycle their rows. */
 export class Reading {
@@ -51,8 +53,12 @@ export class Reading {
     let waitedMs = 0;
     let nudgeAt = 0;
     let most = { items: -1, text: 0 };
+    let lookAt = 0;
     for (;;) {
-      this.look();
+      if (performance.now() >= lookAt) {
+        this.look();
+        lookAt = performance.now() + lookAnywayMs;
+      }
       const { count, last } = this.progress();
       const now = performance.now();
       const loading = isLoading() && now < patienceMs.loading;
@@ -70,8 +76,10 @@ export class Reading {
       }
       if (now > deadline || (!loading && waitedMs >= this.patience(last)))
         return { isEnough: false, count };
-      await nextChange(loading ? 25 : tickMs, this.root ? shadowRootsIn(this.root) : []);
+      const shadowRoots = this.root ? shadowRootsIn(this.root) : [];
+      const hasChanged = await nextChange(loading ? 25 : tickMs, shadowRoots);
       waitedMs += Math.min(performance.now() - now, tickMs);
+      if (hasChanged || loading || waitedMs >= this.patience(last)) lookAt = 0;
     }
   }
 

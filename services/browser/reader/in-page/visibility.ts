@@ -41,7 +41,7 @@ export function showsText(element: Element, style: CSSStyleDeclaration): boolean
   if (style.visibility !== "visible" || Number.parseFloat(style.fontSize) < 2) return false;
   if (Number.parseFloat(style.textIndent) < -offPagePx) return false;
   if (style.backgroundClip === "text" || style.textShadow !== "none") return true;
-  return !isClear(style.color) && style.color !== colourBehind(element);
+  return !isClear(style.color) && style.color !== colourBehind(element, style);
 }
 
 function isClear(colour: string): boolean {
@@ -49,8 +49,7 @@ function isClear(colour: string): boolean {
 }
 
 /** Undefined where a picture or another layer may lie between. */
-function colourBehind(element: Element): string | undefined {
-  const style = getComputedStyle(element);
+function colourBehind(element: Element, style = getComputedStyle(element)): string | undefined {
   if (style.backgroundImage !== "none") return undefined;
   if (!isClear(style.backgroundColor)) return style.backgroundColor;
   if (style.position !== "static" || style.gridRowStart !== "auto") return undefined;

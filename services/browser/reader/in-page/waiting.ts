@@ -10,16 +10,24 @@ const leastText = { all: 400, content: 100 };
 /**
  * Resolves at the page's next change, in these shadow roots too, or after `ms` and a frame. A page
  * learns of scrolling only as it is drawn, and a busy machine may not have drawn it for a long time.
+ * Says whether there was a change.
  */
-export function nextChange(ms: number, shadowRoots: ShadowRoot[]): Promise<void> {
+export function nextChange(ms: number, shadowRoots: ShadowRoot[]): Promise<boolean> {
   return new Promise((resolve) => {
+    let hasChanged = false;
     const finish = () => {
-      observer.disconnect();
       clearTimeout(timer);
       // A task later, so that a page that renders in steps has taken them all.
-      setTimeout(resolve);
+      setTimeout(() => {
+        observer.disconnect();
+        resolve(hasChanged);
+      });
     };
-    const observer = new MutationObserver(finish);
+    const observer = new MutationObserver(() => {
+      hasChanged = true;
+      observer.disconnect();
+      finish();
+    });
     let timer = setTimeout(() => {
       timer = setTimeout(finish, slowestFrameMs);
       requestAnimationFrame(finish);
