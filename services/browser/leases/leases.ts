@@ -81,14 +81,15 @@ export class Leases {
       }
       const lease = await this.oneAtATime(() => this.take(profile, bid));
       if (lease) return lease;
-      await once(this.events, "freed", { signal: AbortSignal.timeout(askAgainMs) }).catch(() => {});
+      const restMs = this.isFull ? 4 * askAgainMs : askAgainMs;
+      await once(this.events, "freed", { signal: AbortSignal.timeout(restMs) }).catch(() => {});
     } while (mayWait() && !signal?.aborted);
     if (!run || signal?.aborted) await table.stepAside(db, bid);
     throw refusal(
       "PROFILE_BUSY",
-      this.held.size < this.settings.ERRAND_MAX_LEASES
-        ? `${profile.name} is in use by a run or a sign-in. Try again in a moment.`
-        : "As many sites are in use as ERRAND_MAX_LEASES allows. Try again in a moment.",
+      this.isFull
+        ? "As many sites are in use as ERRAND_MAX_LEASES allows. Try again in a moment."
+        : `${profile.name} is in use by a run or a sign-in. Try again in a moment.`,
     );
   }
 
@@ -133,6 +134,10 @@ export class Leases {
     }
     holding.releasing ??= this.save(lease).then(() => this.drop(id));
     return holding.releasing;
+  }
+
+  private get isFull(): boolean {
+    return this.held.size >= this.settings.ERRAND_MAX_LEASES;
   }
 
   /** Keeps the count of leases true from the moment that it is read until the table has changed. */
