@@ -20,14 +20,17 @@ export function watchRun(
 ): Promise<Run> {
   let afterStep = 0;
   async function follow(progressed: () => void): Promise<Run> {
-    for (;;) {
+    let ended: Run | undefined;
+    while (!ended) {
+      // Read to its end: a stream that is left keeps its connection open, and a command from exiting.
       for await (const { event } of client.watchRun({ id, afterStep }, { signal })) {
         progressed();
         await onEvent(event);
         if (event.case === "step") afterStep = event.value.number;
-        if (event.case === "run" && event.value.outcome) return event.value;
+        if (event.case === "run" && event.value.outcome) ended = event.value;
       }
     }
+    return ended;
   }
   return persist(follow, { signal, maxRetries: 60 });
 }

@@ -19,14 +19,16 @@ export function watchSignIn(
   signal?: AbortSignal,
 ): Promise<SignIn> {
   async function follow(progressed: () => void): Promise<SignIn> {
-    for (;;) {
+    let ended: SignIn | undefined;
+    while (!ended) {
       for await (const response of client.watchSignIn(request, { signal })) {
         const signIn = present(response.signIn);
         progressed();
         await onChange(signIn, response.frame);
-        if (isOver(signIn)) return signIn;
+        if (isOver(signIn)) ended = signIn;
       }
     }
+    return ended;
   }
   return persist(follow, { signal });
 }

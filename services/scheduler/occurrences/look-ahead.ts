@@ -18,7 +18,8 @@ export function createLookAhead(db: Database): (dueAt: Date) => Promise<number> 
     const leftMs = () => dueAt.getTime() - Date.now();
     const spareMs = leftMs() - leadMs;
     if (spareMs > 0) return spareMs;
-    if (seenAt === dueAt.getTime() || leftMs() < leastLeadMs) return leftMs();
+    const hasTime = leftMs() > leastLeadMs;
+    if (!hasTime || seenAt === dueAt.getTime()) return leftMs();
     seenAt = dueAt.getTime();
     const rows = await sql<{ terms?: string }>(db)`
       select distinct ${termsOfTask} as terms from task
