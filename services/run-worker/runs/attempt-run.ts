@@ -12,6 +12,7 @@ import { profileUrlOf } from "#sites/x";
 import { carryOutFollow } from "../acting/carry-out-follow.ts";
 import { runAgent } from "../agent/agent-loop.ts";
 import { Transcript } from "../agent/transcript.ts";
+import { NoRoomUnderCap } from "../budget/calls-under-way.ts";
 import { countOutcome } from "../metrics.ts";
 import { noticeOfSignInWait, raiseNotices } from "../notices/raise-notices.ts";
 import type { Worker } from "../worker.ts";
@@ -52,7 +53,7 @@ export function createAttempts(worker: Worker) {
     try {
       await attempt(claim, signal);
     } catch (err) {
-      const isTurnTaking = signal.aborted || hasReason(err, "PROFILE_BUSY");
+      const isTurnTaking = signal.aborted || awaitsTurn(err);
       if (!isTurnTaking) log.warn({ err, runId: claim.id }, "a run will be tried again");
       await putBack(db, claim, signal.aborted ? 0 : Math.min(claim.attempt, isTurnTaking ? 1 : 30));
     }
@@ -123,10 +124,15 @@ function askWhichOne(handles: string[]): string {
   return `I followed nobody, because it is not clear whom you mean:\n\n${choices.join("\n")}\n\nReply \`Follow @${handles[0]}\`, or with another handle.`;
 }
 
+function awaitsTurn(error: unknown): boolean {
+  return error instanceof NoRoomUnderCap || hasReason(error, "PROFILE_BUSY");
+}
+
 function mayPass(error: unknown): boolean {
   return (
     error instanceof ClaimLost ||
     explainDatabaseError(error)?.reason === "SERVICE_UNAVAILABLE" ||
-    hasReason(error, "PROFILE_BUSY", "LEASE_LOST")
+    hasReason(error, "LEASE_LOST") ||
+    awaitsTurn(error)
   );
 }

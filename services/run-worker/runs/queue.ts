@@ -55,7 +55,10 @@ export async function enqueue(db: Database, refs: RunRef[], interactive: boolean
 export async function wakeForSignIn(db: Database, profileId: string): Promise<void> {
   await sql(db)`
     update run set woken = true, ready_at = case when status = 'running' then ready_at else now() end
-    where attempt > 0 and ready_at is not null and seed->>'browserProfileId' = ${profileId}`;
+    where id = any(array(
+      select id from run
+      where attempt > 0 and ready_at is not null and seed->>'browserProfileId' = ${profileId}
+      order by id for no key update))`;
 }
 
 /** Leases runs that are ready: queued, due to look at their wait again, or left by a dead worker. */
