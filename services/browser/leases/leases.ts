@@ -40,7 +40,6 @@ export class Leases {
   /** The run behind each recent lease, so that a late call can be told why its lease ended. */
   private readonly pastRuns = new Map<string, string | undefined>();
   private readonly events = new EventEmitter().setMaxListeners(0);
-  private lastFreedAt = 0;
   private lastChange: Promise<unknown> = Promise.resolve();
 
   private constructor(
@@ -70,9 +69,9 @@ export class Leases {
     const { db } = this.runtime;
     const bid = { id: randomUUID(), profileId: profile.id, replica: this.replica, run };
     const since = Date.now();
+    let movedAt = since;
     const mayWait = () =>
-      Date.now() < since + longestWaitMs &&
-      (!run || Date.now() < Math.max(since, this.lastFreedAt) + runWaitMs);
+      Date.now() < since + longestWaitMs && (!run || Date.now() < movedAt + runWaitMs);
     let shownAt = 0;
     do {
       if (Date.now() > shownAt + upkeepMs) {
@@ -81,8 +80,7 @@ export class Leases {
       }
       const lease = await this.oneAtATime(() => this.take(profile, bid));
       if (lease) return lease;
-      const restMs = this.isFull ? 4 * askAgainMs : askAgainMs;
-      await once(this.events, "freed", { signal: AbortSignal.timeout(restMs) }).catch(() => {});
+      if (await this.lineMoves(profile)) movedAt = Date.now();
     } while (mayWait() && !signal?.aborted);
     if (!run || signal?.aborted) await table.stepAside(db, bid);
     throw refusal(
@@ -136,6 +134,16 @@ export class Leases {
     return holding.releasing;
   }
 
+  /** Rests until a lease is freed or it is time to ask again. Says whether this profile's turn has come nearer. */
+  private lineMoves({ id }: ProfileRow): Promise<boolean> {
+    const isHeld = [...this.held.values()].some(({ lease }) => lease.profile.id === id);
+    const signal = AbortSignal.timeout(this.isFull ? 4 * askAgainMs : askAgainMs);
+    return once(this.events, "freed", { signal }).then(
+      ([freedId]) => !isHeld || freedId === id,
+      () => false,
+    );
+  }
+
   private get isFull(): boolean {
     return this.held.size >= this.settings.ERRAND_MAX_LEASES;
   }
@@ -187,10 +195,10 @@ export class Leases {
   }
 
   private async drop(id: string): Promise<void> {
-    this.forget(id)?.end(leaseLost());
+    const lease = this.forget(id);
+    lease?.end(leaseLost());
     await table.deleteLease(this.runtime.db, id);
-    this.lastFreedAt = Date.now();
-    this.events.emit("freed");
+    this.events.emit("freed", lease?.profile.id);
   }
 
   private forget(id: string): Lease | undefined {
