@@ -53,7 +53,7 @@ await withTenants(tenants, async (errand) => {
   const whole = receiver.got("hook").filter(({ body }) => body.includes("Read 100 posts."));
   console.table({
     [`${count} briefings, tenants: ${tenants}`]: {
-      "delivered with 100 posts": whole.length,
+      "delivered with 100 posts": new Set(whole.map(({ json }) => json.data.id)).size,
       seconds: Number(((Date.now() - dueAt) / 1000).toFixed(1)),
       "peak PSS, MB": Math.round(peakMb),
     },

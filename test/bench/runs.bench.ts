@@ -8,6 +8,7 @@ import { summary } from "./measure.ts";
 
 const singles = Number(process.env.BENCH_SINGLES ?? 200);
 const count = Number(process.env.BENCH_RUNS ?? 10_000);
+const tenants = Number(process.env.BENCH_TENANTS ?? 1);
 const messages = count / 100;
 
 /** Returns the way to wait for a prompt: it resolves to the time at which the model was given it. */
@@ -41,7 +42,7 @@ async function timeSingles(errand) {
 async function timeBurst(errand) {
   const arrivalOf = listen(errand);
   const dueAt = soon(count);
-  await storeDue(errand, { count, dueAt });
+  await storeDue(errand, { count, tenants, dueAt });
   await sleep(dueAt - Date.now());
   const sending = [];
   for (let index = 0; index < messages; index++) {
@@ -71,7 +72,7 @@ async function timeBurst(errand) {
   return { "a message in the burst": summary(waits) };
 }
 
-await withTenants(1, async (errand) => {
+await withTenants(tenants, async (errand) => {
   await errand.api.models.setDefaults({ dailyCostCapUsd: 1000 });
   const rows = { ...(await timeSingles(errand)), ...(await timeBurst(errand)) };
   console.log("Until the model is called, in ms");

@@ -21,7 +21,10 @@ const overlapGraceMs = 10_000;
 
 /** Fires tasks as they fall due. Returns the way to say that a due time may have changed. */
 export function startFiring({ db, loop }: Runtime, transact: Transact): Pick<Loop, "wake"> {
-  const loops = Array.from({ length: lanes }, () => loop("firing", createFiringPass(db, transact)));
+  const lookAhead = createLookAhead(db);
+  const loops = Array.from({ length: lanes }, () =>
+    loop("firing", createFiringPass(db, transact, lookAhead)),
+  );
   return {
     wake() {
       for (const lane of loops) lane.wake();
@@ -33,9 +36,12 @@ export function startFiring({ db, loop }: Runtime, transact: Transact): Pick<Loo
  * A pass fires one batch, and returns how long to rest. Tenants take turns: each batch starts after
  * the tenant that ended the last, so one tenant's burst delays another by a single batch.
  */
-export function createFiringPass(db: Database, transact: Transact): () => Promise<number> {
+export function createFiringPass(
+  db: Database,
+  transact: Transact,
+  lookAhead = createLookAhead(db),
+): () => Promise<number> {
   let lastTenant = "";
-  const lookAhead = createLookAhead(db);
   return async () => {
     if (!lastTenant) {
       const [next] = await sql<{ at?: Date }>(db)`select min(fire_at) as at from task`;

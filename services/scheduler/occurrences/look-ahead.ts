@@ -1,11 +1,12 @@
 import type { Database } from "#runtime/database/database";
 import { sql } from "#runtime/database/sql";
-import { mostTermsKept, readTerms, termsOfTask } from "../tasks/terms.ts";
+import { mostTermsKept, readTerms, withTerms } from "../tasks/terms.ts";
 import { tryPlan } from "./plan-due.ts";
 
 const leadMs = 3000;
 /** With less time left, looking ahead could delay the firing. */
 const leastLeadMs = 1000;
+const mostTasks = 20_000;
 
 /**
  * Reading a task's terms and finding its next time are the dearest parts of firing it, and both are
@@ -22,8 +23,9 @@ export function createLookAhead(db: Database): (dueAt: Date) => Promise<number> 
     if (!hasTime || seenAt === dueAt.getTime()) return leftMs();
     seenAt = dueAt.getTime();
     const rows = await sql<{ terms?: string }>(db)`
-      select distinct ${termsOfTask} as terms from task
-      where fire_at = ${dueAt} limit ${mostTermsKept}`;
+      select distinct terms
+      from (select id, revision from task where fire_at = ${dueAt} limit ${mostTasks}) as task ${withTerms}
+      limit ${mostTermsKept}`;
     for (const { terms } of rows) tryPlan(readTerms(terms), dueAt, dueAt);
     return leftMs();
   };

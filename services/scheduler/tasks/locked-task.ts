@@ -9,13 +9,13 @@ import type { Database } from "#runtime/database/database";
 import { sql } from "#runtime/database/sql";
 import { findTask } from "./find-task.ts";
 import type { TaskRow } from "./task-row.ts";
-import { readTerms, termsOfTask } from "./terms.ts";
+import { readTerms, withTerms } from "./terms.ts";
 
 /** What a decision needs of a task whose row this transaction has locked. */
 export interface LockedTask
   extends Owner,
     Pick<TaskRow, "id" | "name" | "state" | "revision" | "nextDueAt" | "failuresInARow"> {
-  /** Without the name and instruction, and shared with other tasks. Absent if it cannot be read. */
+  /** Without the name and instruction, which can be long. Absent if it cannot be read. */
   definition?: TaskDefinition;
   /** It has an occurrence that has not ended. */
   running: boolean;
@@ -30,7 +30,7 @@ export interface TaskReference {
 }
 
 type Row = Omit<LockedTask, "state" | "nextDueAt" | "heldUntil"> &
-  Record<"nextDueAt" | "heldUntil" | "terms", string | null> & { state: string };
+  Record<"nextDueAt" | "heldUntil" | "terms" | "siteId", string | null> & { state: string };
 
 /**
  * A statement of its own, after the one that took the locks: that one's snapshot is from before it
@@ -41,17 +41,20 @@ export async function readLocked(tx: Database, tasks: { id: string }[]): Promise
   const [all] = await sql<{ rows?: Row[] }>(tx)`
     select json_agg(locked) as rows from (
       select id, tenant, principal, name, state, revision, failures_in_a_row as "failuresInARow",
-        next_due_at as "nextDueAt", held_until as "heldUntil", ${termsOfTask} as terms,
+        next_due_at as "nextDueAt", held_until as "heldUntil", terms, "siteId",
         -- Not EXISTS, for which the planner may read every open occurrence for each batch.
         (select count(*) > 0 from occurrence where task_id = task.id and status = 'started') as running
-      from task where id = any(${tasks.map(({ id }) => id)}::uuid[])) as locked`;
-  return (all?.rows ?? []).map((row) => ({
-    ...row,
-    state: fromWord(TaskStateSchema, row.state) ?? TaskState.UNSPECIFIED,
-    nextDueAt: row.nextDueAt ? new Date(row.nextDueAt) : undefined,
-    heldUntil: row.heldUntil ? new Date(row.heldUntil) : undefined,
-    definition: readTerms(row.terms ?? undefined),
-  }));
+      from task ${withTerms} where id = any(${tasks.map(({ id }) => id)}::uuid[])) as locked`;
+  return (all?.rows ?? []).map((row) => {
+    const terms = readTerms(row.terms ?? undefined);
+    return {
+      ...row,
+      state: fromWord(TaskStateSchema, row.state) ?? TaskState.UNSPECIFIED,
+      nextDueAt: row.nextDueAt ? new Date(row.nextDueAt) : undefined,
+      heldUntil: row.heldUntil ? new Date(row.heldUntil) : undefined,
+      definition: terms && { ...terms, browserProfileId: row.siteId ?? undefined },
+    };
+  });
 }
 
 export async function lockTask(

@@ -1,6 +1,8 @@
 // Three other schedulers, each in a database of its own on Errand's PostgreSQL.
+
 import { fork } from "node:child_process";
 import { on, once } from "node:events";
+import pg from "pg";
 import { databaseUrl } from "../../../deploy/local/postgres.ts";
 import { installPeers } from "../install-peers.ts";
 import { cronsDueAt } from "./crons.ts";
@@ -16,6 +18,15 @@ export const peers = {
   DBOS: { saveMs: 2, stepMs: 1000 },
   "pg-boss": { saveMs: 2.5, stepMs: 60_000 },
 };
+
+/** As is done for Errand's tasks. */
+async function settle(url) {
+  const client = new pg.Client(url);
+  await client.connect();
+  await client.query("vacuum analyze");
+  await client.query("checkpoint");
+  await client.end();
+}
 
 /** Milliseconds from the due time until the peer's last handler starts. */
 export async function timePeer(errand, peer, count) {
@@ -37,6 +48,7 @@ export async function timePeer(errand, peer, count) {
     const options = { signal: AbortSignal.timeout(patienceMs), close: ["exit"] };
     for await (const [{ readyAt, lastAt }] of on(child, "message", options)) {
       if (readyAt > dueAt) throw new Error(`${peer} was not ready by the due time.`);
+      if (readyAt) await settle(url);
       if (lastAt) return lastAt - dueAt.getTime();
     }
     throw new Error(`${peer} stopped.`);

@@ -31,6 +31,8 @@ export const soon = (count) => new Date(Math.ceil(Date.now() / 1000 + 9 + count 
 
 /** Stores `count` tasks, shared out among tenants, as the scheduler would have stored them. */
 export async function storeDue(errand, { count, tenants = 1, dueAt, more = (_index) => ({}) }) {
+  const { providerId, modelId } = (await errand.api.models.getDefaults({})).model;
+  const model = { providerId, modelId };
   const tasks = cronsDueAt(dueAt, count).map((cadence, index) => ({
     id: crypto.randomUUID(),
     tenant: tenantAt(index % tenants),
@@ -38,6 +40,8 @@ export async function storeDue(errand, { count, tenants = 1, dueAt, more = (_ind
       name: `due-${dueAt.getTime()}-${index}`,
       instruction: `Brief me on what is new in topic ${index}, and link what you mention.`,
       permissionMode: "PERMISSION_MODE_ASK",
+      thinkingLevel: "THINKING_LEVEL_OFF",
+      ...model,
       cadence,
       ...more(index),
     },
