@@ -44,15 +44,22 @@ export const schemas = {
 const loopback = (port: number) => `127.0.0.1:${port}`;
 const tlsFolder = (home: Home, identity: Identity) => home.secretFile(`tls/${identity}`);
 
-/** A small young generation costs little speed, and saves each idle service a fifth of its memory. */
+/** For the few cores that all the services share. */
+const nodeFlags = [
+  // A small young generation costs little speed, and saves each idle service a fifth of its memory.
+  "--max-semi-space-size=4",
+  // In a burst no core is free for the collector's helpers, and it would wait for them.
+  "--single-threaded-gc",
+];
+/** A burst is over before the young generation has grown back, or the optimiser is done. */
+const burstFlags: Record<string, string[] | undefined> = {
+  scheduler: ["--min-semi-space-size=4", "--no-opt"],
+  "run-worker": ["--min-semi-space-size=4"],
+};
+
 function nodeCommand(bundle: string): string[] {
-  return [
-    process.execPath,
-    "--max-semi-space-size=4",
-    // Their work comes in bursts that are over before the optimiser, on the same few cores, is done.
-    ...(["scheduler", "migrate"].includes(bundle) ? ["--no-opt"] : []),
-    createRequire(import.meta.url).resolve(`#dist/${bundle}.js`),
-  ];
+  const file = createRequire(import.meta.url).resolve(`#dist/${bundle}.js`);
+  return [process.execPath, ...nodeFlags, ...(burstFlags[bundle] ?? []), file];
 }
 
 /** The five services, each with a fresh certificate. Refuses a bad setting before anything starts. */

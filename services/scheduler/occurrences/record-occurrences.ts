@@ -35,10 +35,10 @@ export async function settleDue(
       : [],
   );
   if (due.length === 0) return [];
+  const times = due.map(({ task, next }) => ({ id: task.id, at: next }));
   await sql(work.tx)`
     update task set next_due_at = next.at
-    from json_to_recordset(${JSON.stringify(due.map(({ task, next }) => ({ id: task.id, at: next })))})
-      as next (id uuid, at timestamptz)
+    from json_to_recordset(${JSON.stringify(times)}) as next (id uuid, at timestamptz)
     where task.id = next.id`;
   for (const { task, next } of due) task.nextDueAt = next;
   return recordOccurrences(
@@ -72,15 +72,17 @@ async function insert({ tx }: Work, firings: Firing[]): Promise<Firing[]> {
     status: toWord(OccurrenceStatusSchema, row.status),
     failure: row.failure && toJson(FailureSchema, row.failure),
   }));
-  const [inserted] = await sql<{ ids: string[] }>(tx)`
-    with inserted as (insert into occurrence (id, tenant, principal, task_id, revision, due_at, manual, status,
-      failure, missed_count, idempotency_key, expires_at, created_at, finished_at)
-    select * from json_to_recordset(${JSON.stringify(rows)}) as (
-      id uuid, tenant text, principal text, "taskId" uuid, revision int, "dueAt" timestamptz,
-      manual boolean, status text, failure jsonb, "missedCount" int, "idempotencyKey" text,
-      "expiresAt" timestamptz, "createdAt" timestamptz, "finishedAt" timestamptz)
-    on conflict (task_id, due_at) where not manual do nothing
-    returning id) select coalesce(json_agg(id), '[]') as ids from inserted`;
+  const [inserted] = await sql<{ ids?: string[] }>(tx)`
+    with inserted as (
+      insert into occurrence (id, tenant, principal, task_id, revision, due_at, manual, status,
+        failure, missed_count, idempotency_key, expires_at, created_at, finished_at)
+      select * from json_to_recordset(${JSON.stringify(rows)}) as (
+        id uuid, tenant text, principal text, "taskId" uuid, revision int, "dueAt" timestamptz,
+        manual boolean, status text, failure jsonb, "missedCount" int, "idempotencyKey" text,
+        "expiresAt" timestamptz, "createdAt" timestamptz, "finishedAt" timestamptz)
+      on conflict (task_id, due_at) where not manual do nothing
+      returning id)
+    select json_agg(id) as ids from inserted`;
   const ids = new Set(inserted?.ids);
   return firings.filter(({ row }) => ids.has(row.id));
 }
