@@ -10,7 +10,3 @@ lint:
     ENUM_VALUE_PREFIX: [proto/errand/reason]
 breaking:
   use: [FILE, FIELD_NO_DELETE_UNLESS_NAME_RESERVED, FIELD_NO_DELETE_UNLESS_NUMBER_RESERVED]
-  ignore_only:
-    # CreateTaskRequest.resolved was released by mistake: the gateway always discarded a client's
-    # value. In that one file a field may go if it is reserved. Drop this at the next baseline.
-    FIELD_NO_DELETE: [proto/errand/task/v1/task_service.proto]

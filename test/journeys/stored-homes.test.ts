@@ -18,11 +18,11 @@ import { findPrograms } from "../../deploy/errand/local/programs.ts";
 const homes = join(import.meta.dirname, "../fixtures/homes");
 const versions = readdirSync(homes);
 
-/** Owner tokens with a list of scopes: all of them, as the console stored, and one. */
-const storedTokens = `
+/** Owner tokens with a list of scopes: all that the version had, as its console stored, and one. */
+const storedTokens = (version) => `
   insert into errand_gateway.token (id, tenant, principal, name, actor, scopes, hash, created_at)
   select gen_random_uuid(), 'home', 'owner', name, 'owner', scopes::text[], name, now()
-  from (values ('from-console', '{${scopes}}'), ('narrowed', '{browser.profile.read}')) as t (name, scopes);`;
+  from (values ('from-console', '{${version < "0.3.0" ? scopes : tokenScopes}}'), ('narrowed', '{browser.profile.read}')) as t (name, scopes);`;
 
 /** The stored delivery had not gone yet, and was to tell its channel of an outage. */
 const unsentDelivery = `
@@ -51,7 +51,7 @@ test.each(versions)("a home that version %s stored opens whole", async (version)
   const facts = JSON.parse(readFileSync(join(homes, version, "facts.json"), "utf8"));
   const errand = await prepareErrand({ emptyHome: true });
   onTestFinished(() => errand.close());
-  await thaw(version, errand.home, storedTokens);
+  await thaw(version, errand.home, storedTokens(version));
   const peer = await startPeer(facts.peerPort);
   onTestFinished(peer.close);
   await errand.up(peer.environment(errand));
