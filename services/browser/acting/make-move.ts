@@ -8,18 +8,19 @@ import { linkBookOf } from "../links/link-book.ts";
 import { scanPage } from "../links/scan-links.ts";
 import { createTextScreen } from "../links/screen.ts";
 import { World } from "../reader/isolated-world.ts";
-import { sightOf, watchRequests } from "./aftermath.ts";
+import { type Sight, sightOf, watchRequests } from "./aftermath.ts";
 import { classify, type Move } from "./classify.ts";
 import { type At, askPage, type Control } from "./find-control.ts";
 import { dispatch, entryOf, prepare } from "./gestures.ts";
 import { withdraw } from "./pointer.ts";
 import { hindered } from "./refusals.ts";
-import { type Outcome, type Seen, showsChange, tellOutcome } from "./tell-outcome.ts";
+import { looksBusy, type Outcome, type Seen, showsChange, tellOutcome } from "./tell-outcome.ts";
 import { holdsUpload, readUpload } from "./upload.ts";
 import { lookMs } from "./watch.ts";
 
 /** Before it is said that nothing changed, a page gets this long for its timers and animations. */
 const lateChangeMs = 700;
+const maxLateWaits = 5;
 
 /**
  * Checks a control one last time, gives it one gesture, and says what the browser saw come of that.
@@ -42,6 +43,7 @@ export async function makeMove(
   try {
     const point = await prepare(at, control, move);
     takePopUp(tab.page);
+    tab.guardedRead = undefined;
     // From here on, a failure says nothing of whether the site got the input.
     const delivery = await tab
       .within(lookMs, () =>
@@ -54,8 +56,7 @@ export async function makeMove(
     const closedPopUp = await awaitEffects(at, requests, move, isCommand);
     let after = await sightOf(at, control.id);
     if (owesPost() && requests.writes().length === 0 && after?.objections.length === 0) {
-      await requests.awaitLateWrite();
-      after = await sightOf(at, control.id);
+      after = await awaitLateForm(at, control, requests, before);
     } else if (before && after && !entryOf(move) && !showsChange(before, after)) {
       await sleep(lateChangeMs);
       await requests.settle();
@@ -77,10 +78,27 @@ export async function makeMove(
       writes,
       isCommand,
       closedPopUp,
+      isFormOwed: owesPost() && writes.length === 0,
     };
     return tellOutcome(seen, { text: createTextScreen(book), url: (url) => book.pageUrl(url) });
   } finally {
     requests.stop();
+  }
+}
+
+/** A page may hold its form back for a check of its own. One that still looks busy gets longer. */
+async function awaitLateForm(
+  at: At,
+  control: Control,
+  requests: ReturnType<typeof watchRequests>,
+  before: Sight | undefined,
+): Promise<Sight | undefined> {
+  for (let waits = 1; ; waits++) {
+    await requests.awaitLateWrite();
+    const after = await sightOf(at, control.id);
+    const isUnderWay =
+      before && after && requests.writes().length === 0 && looksBusy(before, after);
+    if (!isUnderWay || waits === maxLateWaits) return after;
   }
 }
 

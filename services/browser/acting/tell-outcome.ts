@@ -31,6 +31,8 @@ export interface Seen {
   isCommand: boolean;
   /** The address of a pop-up that the move opened in vain. */
   closedPopUp?: string;
+  /** The move should have posted a form, and the site got no request. */
+  isFormOwed: boolean;
 }
 
 /** Takes secrets out of a page's text and of its address. */
@@ -81,6 +83,7 @@ export function tellOutcome(seen: Seen, screens: Screens): Outcome {
     commanded.some(({ status = -1 }) => lostStatuses.includes(status)) ||
     isEvery(({ status }) => !status);
   const { closedPopUp } = seen;
+  const isFormUnseen = seen.isFormOwed && objections.length === 0;
   return {
     result: [
       tellMove(seen, quote),
@@ -89,10 +92,12 @@ export function tellOutcome(seen: Seen, screens: Screens): Outcome {
       closedPopUp !== undefined &&
         `It opened a pop-up${closedPopUp.startsWith("http") ? ` for ${quote(screens.url(closedPopUp))}` : ""}, which was closed unloaded.`,
       tellWrites(writes),
+      isFormUnseen &&
+        "No request for the form was seen, so it may not have been sent; look before you repeat it.",
     ]
       .filter(Boolean)
       .join(" "),
-    uncertain: isLost,
+    uncertain: isLost || (isFormUnseen && (!before || looksBusy(before, after))),
     failed:
       objections.length > 0 ||
       isEvery(({ status = 0 }) => status >= 400) ||
@@ -167,6 +172,14 @@ export function showsChange(before: Sight, after: Sight): boolean {
     after.objections.length > 0 ||
     tellChanges(before, after, same, { text: same, url: same }).length > 0
   );
+}
+
+/** After a submit: the page has not answered, or has only disabled something or said "Sending…". */
+export function looksBusy(before: Sight, after: Sight): boolean {
+  if (before.url !== after.url || after.objections.length > 0) return false;
+  const appeared = onlyIn(after.lines, before.lines);
+  if (appeared.length === 0) return onlyIn(before.lines, after.lines).length <= 1;
+  return appeared.every((line) => /(…|\.\.\.)$|\bdisabled\b[\w, ]*\)$/.test(line));
 }
 
 /** The worst answer counts, since a page often looks the same whether or not the site agreed. */

@@ -105,14 +105,15 @@ async function moveUnderGuard({ call }: Plan, step: PlanStep, live: LiveStep, en
       entered,
       secrets: book.secrets,
     }));
-  const stopGuarding = await guardRepeats(call, step.alreadySent);
+  const guarding = await guardRepeats(call, step.alreadySent);
   const answering = answerDialogs(call.tab.page, step.confirm, createTextScreen(book));
-  const owesPost = () => destination?.method === "POST" && !answering.hasCome();
+  const owesPost = () =>
+    destination?.method === "POST" && !answering.hasCome() && !guarding.hasSent();
   const moved = await makeMove(call, live.control, live.move, owesPost).catch((error: unknown) => ({
     error,
   }));
   const dialogs = answering.stop();
-  const repeats = await stopGuarding();
+  const repeats = await guarding.stop();
   const { check, differences = [] } = (await release?.()) ?? { check: uncheckedAs(step) };
   if ("error" in moved) throw moved.error;
   return { moved, dialogs, repeats, check, differences };

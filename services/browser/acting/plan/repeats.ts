@@ -20,10 +20,10 @@ function mayWrite({ lease }: At, request: Request): boolean {
   const hostOf = (url: string) =>
     getDomain(url, { allowPrivateDomains: true }) ?? URL.parse(url)?.host;
   const isOwn = lease.site.origins.some((origin) => hostOf(origin) === hostOf(request.url()));
-  return (
-    !/^(GET|HEAD|OPTIONS)$/.test(request.method()) &&
-    (isOwn || "authorization" in request.headers())
-  );
+  if (!isOwn && !("authorization" in request.headers())) return false;
+  if (!/^(GET|HEAD|OPTIONS)$/.test(request.method())) return true;
+  // Older software writes by GET, and its address then tells.
+  return !request.isNavigationRequest() && !!linkBookOf(lease).byAddress(request.url()).effect;
 }
 
 /** Without those of the query's values that may be a time or a token, and so differ the next time. */
@@ -37,7 +37,7 @@ function nameOf({ lease }: At, request: Request): string {
   return `${request.method()} ${origin}${pathname}${query && `?${query}`}`;
 }
 
-/** Notes what a step sends, and holds back each of `alreadySent` once, until the returned function is called. */
+/** Notes what a step sends, and holds back each of `alreadySent` once, until `stop`. */
 export async function guardRepeats(at: At, alreadySent: string[]) {
   const { page } = at.tab;
   const earlier = lastSent.get(page) ?? [];
@@ -64,7 +64,7 @@ export async function guardRepeats(at: At, alreadySent: string[]) {
   const handler = (route: Route, request: Request) => judge(route, request).catch(() => {});
   if (alreadySent.length > 0) await page.route("**/*", handler);
   page.on("request", note);
-  return async function stop() {
+  async function stop() {
     page.off("request", note);
     if (alreadySent.length > 0) await page.unroute("**/*", handler).catch(() => {});
     lastSent.set(page, sent);
@@ -73,7 +73,8 @@ export async function guardRepeats(at: At, alreadySent: string[]) {
       heldBack,
       hasPostedForm: sent.some(({ request }) => request.isNavigationRequest()),
     };
-  };
+  }
+  return { hasSent: () => sent.length > 0, stop };
 }
 
 async function answerTo(request: Request | undefined) {
