@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
 import { Answer, RequestCheck, StepStatus } from "#proto/errand/approval/v1/approval_service";
-import { startErrand, until } from "#test/errand";
+import { reasonOf, startErrand, until } from "#test/errand";
 import { call, lastResult, say } from "#test/mock-model";
 import { refIn, stageSite } from "#test/staged-site";
 
@@ -34,6 +34,8 @@ const approvalsOf = async (runId) =>
   (await errand.api.approvals.listApprovals({ runId })).approvals;
 const statusesOf = ({ steps }) => steps.map(({ status }) => status);
 const toldToModel = () => lastResult(errand.model.requests.at(-1));
+
+const htmlResponse = (html) => new Response(html, { headers: { "content-type": "text/html" } });
 
 /** Serves a page that is made anew at each load. */
 function serve(content) {
@@ -314,4 +316,35 @@ test("one secret field denies the whole plan, and its text is kept nowhere", asy
   );
   expect(JSON.stringify(stored)).not.toContain("hunter2");
   expect(typed).toEqual([]);
+});
+
+test("a form on a page whose address ends in a verb is found again after the page was lost", async () => {
+  serve(() => `<a href="/drafts/7/delete/">Remove the draft</a>`);
+  const form = `<p>${"Are you sure? ".repeat(40)}<form method="post" action="/save"><button>Yes</button></form>`;
+  errand.sample.overrides.set("https://x.com/drafts/7/delete/", () => htmlResponse(form));
+  errand.model.script(
+    call("read_site", { path: "/stage" }),
+    call("read_site", { path: "/drafts/7/delete/" }),
+    (request) => call("act_on_page", { action: "click", ref: refIn(lastResult(request), "Yes") }),
+    say("Over."),
+  );
+  const message = { text: "Go on", selection: { site: site.id } };
+  const { runId } = await errand.api.conversations.sendMessage(message);
+  const approval = await errand.approvalOf(runId);
+  await losePage(runId);
+  await answer(approval);
+  expect((await errand.endOf(runId)).outcome.answer).toBe("Over.");
+  expect(saved).toHaveLength(1);
+});
+
+test.each([
+  ["a redirect", (to) => Response.redirect(to, 302), "/drafts/7/delete"],
+  ["a script", (to) => htmlResponse(`<script>location = "${to}"</script>`), "/logout"],
+])("a read does not follow %s to an address that acts", async (_, leadTo, path) => {
+  const { overrides } = errand.sample;
+  overrides.set("https://x.com/short", () => leadTo(`https://x.com${path}`));
+  overrides.set(`https://x.com${path}`, () => htmlResponse(String(saved.push(path))));
+  const read = errand.api.sites.readSite({ site: site.id, url: "/short" });
+  expect(await reasonOf(read)).toBe("LINK_ACTS");
+  expect(saved).toEqual([]);
 });

@@ -16,6 +16,7 @@ export async function loadWithApproval<Loaded>(
   if (!callId) throw notLoaded("only a tool call can be approved");
   const action = describeLoad(lease, link, effect);
   const outcome = await withConsent({ service, lease, callId }, action, async () => {
+    (await lease.tab()).guardedRead = undefined;
     const loaded = await read().catch((error: unknown) => {
       const { message } = failureOf(error);
       if (hasReason(error, "SIGN_IN_NEEDED")) throw error;

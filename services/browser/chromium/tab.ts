@@ -23,9 +23,17 @@ export interface TabOptions {
   reach: Reach;
 }
 
+/** A load that was admitted as a read, and what it may not lead on to. */
+interface GuardedRead {
+  url: string;
+  whyNot(onward: string): ConnectError | undefined;
+}
+
 /** One page, kept within its reach, whose every failure has a reason. */
 export class Tab {
   readonly page: Page;
+  /** Holds until another address is loaded, or whoever is about to act on the page clears it. */
+  guardedRead: GuardedRead | undefined;
   private closedBy: ConnectError | undefined;
   /** What went wrong with the latest top-level navigation, until a caller has been told. */
   private trouble: unknown;
@@ -94,6 +102,7 @@ export class Tab {
     if (!url) throw refusal("INVALID_REQUEST", "That is neither a web address nor a path.");
     const outOfReach = whyOutOfReach(url, this.site, this.reach);
     if (outOfReach) throw outOfReach;
+    if (url.href !== this.guardedRead?.url) this.guardedRead = undefined;
     await this.errorPage;
     this.trouble = undefined;
     const options = {
@@ -221,12 +230,13 @@ export class Tab {
           notePopUp(this.page, { url, method });
           return "close";
         }
-        const outOfReach = whyOutOfReach(new URL(url), this.site, this.reach);
-        if (!outOfReach) return "load";
+        const refused =
+          whyOutOfReach(new URL(url), this.site, this.reach) ?? this.guardedRead?.whyNot(url);
+        if (!refused) return "load";
         // A page that starts to leave stops loading, so there is nothing more to wait for.
         if (this.reach !== "owner") {
-          this.trouble = outOfReach;
-          this.interrupt(outOfReach);
+          this.trouble = refused;
+          this.interrupt(refused);
         }
         return "stay";
       },

@@ -84,6 +84,11 @@ export class LinkBook {
     this.reads.set(withoutAnchor(this.withoutSecrets(url)), withoutAnchor(url));
   }
 
+  /** For an address as it was given out, which must not replace the real one with its session id. */
+  addKnownRead(shown: string): void {
+    if (!this.reads.has(withoutAnchor(shown))) this.addRead(shown);
+  }
+
   withoutSecrets(url: string): string {
     return withoutSecrets(url, this.secrets);
   }

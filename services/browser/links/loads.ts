@@ -11,6 +11,7 @@ import type { BrowserService } from "../browser-service.ts";
 import { whyOutOfReach } from "../chromium/reach.ts";
 import type { Lease } from "../leases/lease.ts";
 import { effects, type Link, type LinkEffect, linkBookOf } from "./link-book.ts";
+import { whyNotRedirect } from "./redirects.ts";
 import { cookiesOf } from "./scan-links.ts";
 import { createTextScreen } from "./screen.ts";
 import { askToLoad } from "./second-source.ts";
@@ -65,10 +66,11 @@ export async function admitRead(
     );
   }
   const { site, runId } = lease;
+  const book = linkBookOf(lease);
+  await guardRedirects(lease, url);
   // Only the very address counts as the entry page here, since a page's script can read a fragment.
   if (runId && choice !== "next page" && url !== site.url)
     return askToLoad(visitor, url, choice === "offered");
-  const book = linkBookOf(lease);
   const load = { siteName: site.name, account: site.account, url: book.withoutSecrets(url) };
   if (caller && isSiteLimited(caller)) {
     const isGiven = choice === "next page" || url === site.url;
@@ -82,6 +84,14 @@ export async function admitRead(
     tool,
     load,
   });
+}
+
+/** The entry page is the owner's choice, and where it leads is how an ended sign-in is known. */
+async function guardRedirects(lease: Lease, url: string): Promise<void> {
+  const book = linkBookOf(lease);
+  if (book.isEntry(url)) return;
+  const tab = await lease.tab();
+  tab.guardedRead = { url: new URL(url).href, whyNot: (to) => whyNotRedirect(book, url, to) };
 }
 
 /**

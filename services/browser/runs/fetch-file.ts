@@ -47,7 +47,10 @@ async function loadFile(visitor: Visitor, url: string, savedAs: string): Promise
     return await holdFile(visitor, download, savedAs);
   } catch (error) {
     // Each is also how a site answers someone who is signed out, which only its entry page can settle.
-    if (!lease.site.public && hasReason(error, "NOT_A_FILE", "SITE_ERROR", "ORIGIN_NOT_ALLOWED"))
+    if (
+      !lease.site.public &&
+      hasReason(error, "NOT_A_FILE", "SITE_ERROR", "ORIGIN_NOT_ALLOWED", "LINK_ACTS")
+    )
       await confirmAtEntry(service, lease);
     throw error;
   }

@@ -1,3 +1,4 @@
+import { hasReason } from "#api/refusal";
 import { SiteState } from "#proto/errand/site/v1/site_service";
 import type { BrowserService } from "../browser-service.ts";
 import type { Lease } from "../leases/lease.ts";
@@ -35,7 +36,9 @@ export async function whileSignedIn<Result>(
     if (site.public) {
       throw arrival.status === 401 && beganAtEntry(page, site) ? noLongerPublic(site) : error;
     }
-    if (signsOfArrival(arrival).length > 0) await confirmAtEntry(service, lease);
+    // Some sites send a visitor whose sign-in has ended to their address for signing out.
+    if (signsOfArrival(arrival).length > 0 || hasReason(error, "LINK_ACTS"))
+      await confirmAtEntry(service, lease);
     throw error;
   });
 

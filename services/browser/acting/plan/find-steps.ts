@@ -41,6 +41,9 @@ export async function findSteps(request: Request): Promise<LiveStep[]> {
 /** Refuses, and says how, unless the page is as the owner was shown it. */
 export async function findApprovedSteps(plan: Plan): Promise<LiveStep[]> {
   const isResumed = awaitsConfirm(plan.action);
+  // This service put the page's address in the approval, and would have withheld one that acts. So it is
+  // a read, though no page has offered it to this lease and it may end in "delete".
+  linkBookOf(plan.call.lease).addKnownRead(plan.action.url);
   const kept = await findKept(plan).catch((error: unknown) => {
     // The plan's own earlier steps may have replaced its controls.
     if (!isResumed) throw error;
