@@ -179,7 +179,7 @@ test("a scheduled run is one trace, from its occurrence to the approved click", 
 test("every metric that an alert or the manual names is served", async () => {
   const read = (path) => readFileSync(join(import.meta.dirname, "../..", path), "utf8");
   const [{ rules }] = parse(read("deploy/helm/errand/files/alerts.yaml")).groups;
-  const texts = [...rules.map(({ expr }) => expr), read("docs/monitoring.md")];
+  const texts = [...rules.map(({ expr }) => expr), read("docs/operate/monitoring.md")];
   const served = [...(await scrape()).matchAll(/^# TYPE (\S+)/gm)].map(([, name]) => name);
   for (const text of texts)
     expect(served).toEqual(expect.arrayContaining(text.match(/errand_(?!service)\w+/g)));

@@ -2,9 +2,9 @@ import { cpSync, readFileSync, symlinkSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { scratchFolder } from "./scratch-folder.ts";
 
-/** The code blocks of docs/api.md in one language. */
+/** The code blocks of docs/develop/api.md in one language. */
 export function apiExamples(language) {
-  const blocks = readFileSync("docs/api.md", "utf8").matchAll(/^```(\w+)\n(.*?)^```/gms);
+  const blocks = readFileSync("docs/develop/api.md", "utf8").matchAll(/^```(\w+)\n(.*?)^```/gms);
   return [...blocks].flatMap(([, found, text]) => (found === language ? text : []));
 }
 

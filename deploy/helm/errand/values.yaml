@@ -112,7 +112,7 @@ services:
   messenger:
     resources: { requests: { cpu: 50m, memory: 128Mi }, limits: { memory: 512Mi } }
   browser:
-    # With ERRAND_SANDBOX: auto, it browses even where Chromium has no sandbox. See docs/kubernetes.md.
+    # With ERRAND_SANDBOX: auto, it browses even where Chromium has no sandbox. See docs/operate/kubernetes.md.
     settings: { ERRAND_SANDBOX: required }
     resources: { requests: { cpu: 500m, memory: 1Gi }, limits: { memory: 4Gi } }
 
