@@ -1,32 +1,38 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
+import { pipeline } from "node:stream/promises";
 
 /**
  * A loopback server that records requests exactly as they were sent, and gives the answers of a
  * function: `{ status, headers, json }`, or `{ events }` for a stream, which `hang` leaves open.
+ * `endless` gives raw text for each number, which is written on until the client hangs up.
  */
 export async function startWireServer() {
   const requests = [];
+  let hangUps = 0;
   let respond = (_request) => ({ status: 400 });
   const server = createServer(async (incoming, response) => {
     const body = JSON.parse((await text(incoming)) || "{}");
     const request = { path: incoming.url, headers: incoming.headers, body, at: Date.now() };
     requests.push(request);
-    const { status = 200, headers, json = {}, events, hang } = await respond(request);
+    const { status = 200, headers, json = {}, events, hang, endless } = await respond(request);
     const type = events ? "text/event-stream" : "application/json";
     response.writeHead(status, { "content-type": type, ...headers });
     response.write(
       events?.map((event) => `data: ${JSON.stringify(event)}\n\n`).join("") ?? JSON.stringify(json),
     );
-    if (!hang) response.end();
+    if (endless) await pipeline(writeOn(endless), response).catch(() => hangUps++);
+    else if (!hang) response.end();
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   return {
     url: `http://127.0.0.1:${server.address().port}`,
     requests,
+    hangUps: () => hangUps,
     answerWith(responder) {
       requests.length = 0;
+      hangUps = 0;
       respond = responder;
     },
     /** Gives these answers in order, and the last one from then on. */
@@ -38,6 +44,10 @@ export async function startWireServer() {
       server.closeAllConnections();
     },
   };
+}
+
+async function* writeOn(pieceAt) {
+  for (let number = 0; ; number++) yield await pieceAt(number);
 }
 
 /** A streamed Chat Completions answer. `calls` are pairs of a tool's name and its raw input. */

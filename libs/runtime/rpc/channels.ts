@@ -90,6 +90,7 @@ function transportOn(channel: Client): Transport {
       );
       // Errors reach the reader below. Without a listener, one that comes after it has left is fatal.
       call.on("error", () => {});
+      readOneAhead(call);
       const unlink = cancelOnAbort(call, signal);
       const ended = new AbortController();
       call.on("status", () => ended.abort());
@@ -115,6 +116,11 @@ function transportOn(channel: Client): Transport {
       return { ...envelope(method), stream: true, message: receive() };
     },
   };
+}
+
+/** grpc-js has no option for this, and would keep 16 messages of any size for a reader that has stalled. */
+function readOneAhead(call: object): void {
+  (call as { _readableState: { highWaterMark: number } })._readableState.highWaterMark = 1;
 }
 
 /** A peer that has just restarted is back within the longest backoff, so a call waits that long before it fails. */

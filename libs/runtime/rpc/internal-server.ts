@@ -15,6 +15,12 @@ import { followTls, type Tls } from "./tls.ts";
 
 const peerKey = createContextKey("");
 
+/**
+ * In megabytes. One connection carries all of a peer's calls, and Node refuses new ones once 10 MB wait
+ * to be sent on it, which a few long lists or stalled streams reach.
+ */
+const maxSessionMemory = 1000;
+
 /** Serves the other services over mutual TLS, by the caller table. */
 export async function serveInternal(
   runtime: Runtime,
@@ -31,7 +37,7 @@ export async function serveInternal(
     admit: (call) => admit(runtime, call),
   });
   const strict = { minVersion: "TLSv1.3", requestCert: true, rejectUnauthorized: true } as const;
-  const server = createSecureServer({ ...tls, ...strict }, handler);
+  const server = createSecureServer({ ...tls, ...strict, maxSessionMemory }, handler);
   followTls(
     tls,
     (renewed) => {

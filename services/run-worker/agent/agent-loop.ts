@@ -6,6 +6,7 @@ import { traceStep } from "#runtime/telemetry/trace";
 import { withDefaultCaps } from "#tasks/budget";
 import { type OwnerCatalog, windowOf } from "../models/owner-catalog.ts";
 import { type ModelLink, openModel } from "../models/wire/open-model.ts";
+import { checkAnswerLength } from "../models/wire/read-reply.ts";
 import { limitReached } from "./budget/limits.ts";
 import { onTheClock } from "./budget/on-the-clock.ts";
 import { callTool } from "./call-tool.ts";
@@ -114,6 +115,8 @@ async function loop(run: RunContext, toolbox: Toolbox, stage: Stage): Promise<An
 
 /** A person reads Errand's own lines under the answer, and a program beside the result. */
 function noted(answer: Answer, toolbox: Toolbox): Answer {
+  // Links and a result's layout can make an answer many times as long as the model wrote it.
+  checkAnswerLength(answer.answer);
   const notes = toolbox.notes();
   return { ...answer, answer: withNotes(answer.answer, notes), notes };
 }

@@ -119,8 +119,8 @@ async function askModel(run: RunContext, stage: Stage, turn: Turn) {
   const { signal } = run;
   const { model, clock } = stage;
   const { call, inputTokens, frame, lastBy } = turn;
-  const { content, tokens, ...reply } = await sharingDraft(run, (onText) =>
-    callModel(stage.link, call, { signal, timeLeftMs: () => clock.leftMs(), onText }),
+  const { content, tokens, ...reply } = await sharingDraft(run, (draft) =>
+    callModel(stage.link, call, { signal, timeLeftMs: () => clock.leftMs(), draft }),
   );
 
   const message = { role: "assistant", content } as const;

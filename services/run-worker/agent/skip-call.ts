@@ -21,7 +21,7 @@ export function skipCall(
   if (transcript.modelSteps().at(-1)?.malformedCalls.includes(toolCallId)) {
     return error(
       "INVALID_REQUEST",
-      "Not run: make it a tool call, with a whole JSON object as its input.",
+      "Not run: make it a tool call, with a whole JSON object as its input. If you only quote a call, put it in backticks.",
     );
   }
   const followsAnother = transcript.steps.at(-1)?.kind === "tool";

@@ -9,8 +9,12 @@ import { parseJson } from "#runtime/parse-json";
 import { ollamaCloudModels } from "./known-models.ts";
 import type { Source } from "./owner-catalog.ts";
 import { diagnose } from "./wire/diagnose.ts";
+import { readStart } from "./wire/transport.ts";
 
 type Ask = <Shape>(path: string, shape: z.ZodType<Shape>, body?: object) => Promise<Shape>;
+
+/** OpenRouter's list is the longest, at about a megabyte. */
+const longestList = { bytes: 8 * 2 ** 20, ms: 20_000 };
 
 const modelId = z.string().regex(/^[!-~]{1,200}$/);
 const tokens = z.int().min(1).max(100_000_000).optional().catch(undefined);
@@ -36,7 +40,7 @@ export async function discoverModels(
       body: JSON.stringify(body),
       signal,
     }).catch((error: unknown) => Promise.reject(diagnose(error, source).refusal));
-    const responseBody = await response.text().catch(() => "");
+    const responseBody = await readStart(response, longestList);
     const parsed = shape.safeParse(parseJson(responseBody));
     if (response.ok && parsed.success) return parsed.data;
     if (!response.ok && response.status !== 404) {

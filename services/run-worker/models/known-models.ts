@@ -26,6 +26,10 @@ export const currentModels: Partial<Record<Protocol, string[]>> = {
 /** Ollama passes calls to these on to its cloud. */
 export const ollamaCloudModels = /[:-]cloud$/;
 
+/** Their chat templates open the reasoning themselves, so a server with no parser for it gives only its end. */
+export const unmarkedThinkers =
+  /\br1\b|qwq|thinking|qwen3\.[5-9]|minimax-m2|glm-(4\.7|5)|nemotron/i;
+
 /** The price table lacks the window of Gemini's Pro models. */
 export function knownWindow(modelId: string): number | undefined {
   return /^(models\/)?gemini-[\d.]+-pro(-preview|-latest|-[\d-]+)*$/.test(modelId)

@@ -23,7 +23,7 @@ export const modelSettings = {
   ),
   /** Whether owners may add a provider on the run-worker's own machine. */
   ERRAND_MODEL_LOOPBACK: z.enum(["allow", "deny"]).default("allow"),
-  /** How long a provider may stay silent before its call is made again. */
+  /** How long a provider may write nothing, keep-alives aside, before its call is made again. */
   ERRAND_MODEL_STALL_SECONDS: z.coerce.number().min(1).default(180),
 };
 

@@ -1,6 +1,7 @@
 import { create } from "@bufbuild/protobuf";
 import { expect, test } from "vitest";
 import { RunSchema, RunStatus } from "#proto/errand/conversation/v1/conversation_service";
+import { LiveDraft } from "./live-drafts.ts";
 import { RunFeed } from "./run-feed.ts";
 
 const running = create(RunSchema, { status: RunStatus.RUNNING });
@@ -19,26 +20,52 @@ const called = (number) => ({
 });
 const state = (draft) => ({ case: "run", value: { draft } });
 
+const text = (value) => ({ case: "text", value });
+
+function watching() {
+  const draft = new LiveDraft();
+  const feed = new RunFeed(0, draft);
+  /** Gives the draft some pieces, and only then lets the watcher read. */
+  function hear(...pieces) {
+    for (const [draftId, offset, text] of pieces) draft.take({ draftId, step: 0, offset, text });
+    return feed.takeDraft();
+  }
+  return { draft, feed, hear };
+}
+
 test("a watcher that comes late is sent no piece until it has the first words", () => {
-  const feed = new RunFeed(0);
+  const { draft, feed, hear } = watching();
   feed.takeStored(running, []);
-  expect(feed.takePiece({ step: 0, offset: 4, text: "two " })).toEqual([]);
-  expect(feed.hasGap).toBe(true);
-  const whole = { step: 0, offset: 0, text: "one two " };
-  expect(feed.takePiece(whole)).toEqual([{ case: "text", value: "one two " }]);
-  expect(feed.takePiece(whole)).toEqual([]);
-  expect(feed.takePiece({ step: 0, offset: 8, text: "3" })).toEqual([{ case: "text", value: "3" }]);
-  expect(feed.takePiece({ step: 0, offset: 0, text: "Anew" })).toMatchObject([state("Anew")]);
+  expect(hear(["a", 4, "two "])).toEqual([]);
+  expect(draft.hasGap).toBe(true);
+  expect(hear(["a", 0, "one two "])).toEqual([text("one two ")]);
+  expect(hear(["a", 0, "one "])).toEqual([]);
+  expect(hear(["a", 8, "3"])).toEqual([text("3")]);
+  expect(hear(["b", 0, "Anew"])).toMatchObject([state("Anew")]);
+});
+
+test("a watcher that fell behind gets what it missed as one piece, and never half a character", () => {
+  const { feed, hear } = watching();
+  feed.takeStored(running, []);
+  expect(hear(["a", 0, "one "], ["a", 4, "two \ud83d"])).toEqual([text("one two ")]);
+  expect(hear(["a", 9, "\ude00"])).toEqual([text("😀")]);
+});
+
+test("a draft that started over is not joined to the one before, even if its first piece is lost", () => {
+  const { feed, hear } = watching();
+  feed.takeStored(running, []);
+  hear(["a", 0, "Nothing new."]);
+  expect(hear(["b", 8, "ts."])).toMatchObject([state("")]);
 });
 
 test("words that come before the run is known to be the caller's are held back", () => {
-  const feed = new RunFeed(0);
-  expect(feed.takePiece({ step: 0, offset: 0, text: "First" })).toEqual([]);
+  const { feed, hear } = watching();
+  expect(hear(["a", 0, "First"])).toEqual([]);
   expect(feed.takeStored(running, [])).toMatchObject([state("First")]);
 });
 
 test("the words before a call are the draft while it waits, and then its step's narration", () => {
-  const feed = new RunFeed(0);
+  const feed = new RunFeed(0, {});
   expect(feed.takeStored(waiting, [said(0, "I will ask.")])).toMatchObject([state("I will ask.")]);
   expect(feed.takeStored(running, [called(1), called(2)])).toMatchObject([
     { value: { number: 2, narration: "I will ask." } },
@@ -55,7 +82,7 @@ test.each([
 ])(
   "only a cancelled run keeps a draft, and only that of its last turn (%#)",
   (status, rows, draft) => {
-    const events = new RunFeed(0).takeStored(ended(status), rows, { step: 0, text: "Half" });
+    const events = new RunFeed(0, {}).takeStored(ended(status), rows, { step: 0, text: "Half" });
     expect(events.at(-1)).toMatchObject(state(draft));
   },
 );

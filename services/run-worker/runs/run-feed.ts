@@ -10,7 +10,8 @@ import type { DraftPiece } from "../agent/draft.ts";
 import type { ModelStep, Step } from "../agent/transcript.ts";
 
 type RunEvent = WatchRunResponse["event"];
-type Draft = Omit<DraftPiece, "offset">;
+type Draft = Pick<DraftPiece, "step" | "text">;
+type StoredStep = { number: number; content: Step };
 
 /** Decides what one watcher is sent, so that it has each step once and the draft from its first word. */
 export class RunFeed {
@@ -18,35 +19,41 @@ export class RunFeed {
   run: Run | undefined;
   /** The number of the first stored step that has not been read. */
   nextStep: number;
-  /** Whether the start of the draft may be missing. */
-  hasGap = true;
-  private writing: Draft | undefined;
+  private interrupted: Draft | undefined;
   /** The words of the last stored turn, until its first tool call has a result. */
   private narration = "";
   /** The draft as the watcher has it. */
   private sentDraft = "";
+  /** Whether a step was sent after the last look at the state. */
+  private hasNewStep = false;
 
   /** Stored steps count from 0 and sent ones from 1, since `afterStep` is 0 before the first. */
-  constructor(afterStep: number) {
+  constructor(
+    afterStep: number,
+    private readonly live: { writing?: Draft },
+  ) {
     this.nextStep = afterStep;
   }
 
   /** The events that follow from a look at the database. */
-  takeStored(run: Run, rows: { number: number; content: Step }[], interrupted?: Draft): RunEvent[] {
-    const events = rows.flatMap(({ number, content }) => this.takeStep(number, content));
-    if (interrupted && (run.outcome || !this.writing)) this.writing = interrupted;
+  takeStored(run: Run, rows: StoredStep[], interrupted?: Draft): RunEvent[] {
+    const events = this.takeSteps(rows);
+    this.interrupted = interrupted;
     // A wait after a step is a new wait, even if the state looks the same.
-    const isNewWait = run.wait !== undefined && events.length > 0;
+    const isNewWait = run.wait !== undefined && this.hasNewStep;
+    this.hasNewStep = false;
     const hasChanged = !this.run || isNewWait || !equals(RunSchema, this.run, run);
     this.run = run;
     return [...events, ...this.catchUp(run, hasChanged)];
   }
 
-  takePiece({ step, offset, text }: DraftPiece): RunEvent[] {
-    const known = this.writing?.step === step ? this.writing.text : "";
-    this.hasGap = offset > known.length;
-    if (this.hasGap) return [];
-    this.writing = { step, text: known.slice(0, offset) + text };
+  /** The events of steps that more follow, so that the run's state is not yet due. */
+  takeSteps(rows: StoredStep[]): RunEvent[] {
+    return rows.flatMap(({ number, content }) => this.takeStep(number, content));
+  }
+
+  /** The events that follow from a change of the live draft. */
+  takeDraft(): RunEvent[] {
     // Only once the run has been found is it known to be the caller's.
     return this.run ? this.catchUp(this.run, false) : [];
   }
@@ -57,6 +64,7 @@ export class RunFeed {
     this.narration = step.kind === "model" ? wordsOf(step) : "";
     if (step.kind !== "tool") return [];
     this.sentDraft = "";
+    this.hasNewStep = true;
     const value = create(ToolStepSchema, {
       number: number + 1,
       tool: step.toolName,
@@ -81,7 +89,12 @@ export class RunFeed {
 
   private draftOf({ outcome, status }: Run): string {
     if (outcome && status !== RunStatus.CANCELLED) return "";
-    return this.writing && this.writing.step >= this.nextStep ? this.writing.text : this.narration;
+    const writing = (outcome && this.interrupted) || this.live.writing || this.interrupted;
+    if (!writing || writing.step < this.nextStep) return this.narration;
+    // Half of a surrogate pair would arrive as another character, so it waits for its other half.
+    return /[\ud800-\udbff]/.test(writing.text.slice(-1))
+      ? writing.text.slice(0, -1)
+      : writing.text;
   }
 }
 

@@ -1,47 +1,42 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { LanguageModelV3Message } from "@ai-sdk/provider";
+import type { LanguageModelV3Message, LanguageModelV3StreamPart } from "@ai-sdk/provider";
+import QuickLRU from "quick-lru";
+import { unmarkedThinkers } from "../known-models.ts";
 import { diagnose } from "./diagnose.ts";
+import { type DraftSink, filterDraft } from "./draft-filter.ts";
 import type { Call, ModelLink } from "./open-model.ts";
-import {
-  answerTooLong,
-  maxAnswerLength,
-  type Reply,
-  readReply,
-  sortOutText,
-  textOf,
-} from "./read-reply.ts";
-import { hideWrittenReasoning } from "./written-reasoning.ts";
+import { type Reply, readReply, sortOutText, textOf } from "./read-reply.ts";
+import { beginsUnmarked } from "./written-reasoning.ts";
 
 interface Watch {
   signal: AbortSignal;
   /** No wait is begun that would outlast this. */
   timeLeftMs(): number;
-  /** Each piece of text as it arrives. A call that starts over gives no more, since it would repeat. */
-  onText?(delta: string): void;
+  /** Is given the text as it arrives. A call that starts over clears it first. */
+  draft?: DraftSink;
 }
 
 const maxFaults = 4;
 const maxBusyAnswers = 100;
 
+const noDraft: DraftSink = { add() {}, clear() {} };
+
+/** Whether a model's last reply began with reasoning that had no opening marker, as its next then will. */
+const beganUnmarked = new QuickLRU<string, boolean>({ maxSize: 1000 });
+
 /** Makes a call, and makes it again after trouble that may pass. */
 export async function callModel(link: ModelLink, call: Call, watch: Watch): Promise<Reply> {
-  const { signal } = watch;
-  const options = { ...link.optionsFor(call), abortSignal: signal };
+  const { signal, draft = noDraft } = watch;
   const triesLeft = { "a-few-times": maxFaults, "while-there-is-time": maxBusyAnswers };
-  let draftingTry: number | undefined;
   for (let tries = 0; ; tries++) {
-    const onText = (delta: string) => {
-      if (delta) draftingTry ??= tries;
-      if (draftingTry === tries) watch.onText?.(delta);
-    };
     try {
       signal.throwIfAborted();
-      const { stream } = await link.sdk.doStream(options);
-      if (link.providerId === "builtin") return await readReply(stream, onText);
-      const toolNames = call.tools.map(({ name }) => name);
-      const reply = sortOutText(await readReply(stream, hideWrittenReasoning(onText)), toolNames);
-      if (textOf(reply.content).length > maxAnswerLength) throw answerTooLong();
-      return reply;
+      if (link.providerId !== "builtin") return await tryProvider(link, call, signal, draft);
+      const { stream } = await link.sdk.doStream({ ...link.optionsFor(call), abortSignal: signal });
+      return await readReply(
+        stream,
+        (event) => event.type === "text-delta" && draft.add(event.delta),
+      );
     } catch (error) {
       signal.throwIfAborted();
       if (link.providerId === "builtin") throw error;
@@ -54,7 +49,59 @@ export async function callModel(link: ModelLink, call: Call, watch: Watch): Prom
       const waitMs = Math.max(afterMs, backoffMs);
       if (!retry || --triesLeft[retry] === 0 || waitMs >= watch.timeLeftMs()) throw refusal;
       await sleep(waitMs, undefined, { signal });
+      draft.clear();
     }
+  }
+}
+
+async function tryProvider(
+  link: ModelLink,
+  call: Call,
+  signal: AbortSignal,
+  draft: DraftSink,
+): Promise<Reply> {
+  const { providerId, sdk } = link;
+  const name = `${providerId}/${sdk.modelId}`;
+  let isReasoning = beganUnmarked.get(name) || unmarkedThinkers.test(sdk.modelId);
+  const onText = filterDraft(draft, () => isReasoning);
+  const reply = await readProvider(link, call, signal, (event) => {
+    // A server that gives reasoning apart leaves none in the text.
+    if (event.type === "reasoning-start") isReasoning = false;
+    if (event.type === "text-delta") onText(event.delta);
+  });
+  beganUnmarked.set(name, beginsUnmarked(textOf(reply.content)));
+  return sortOutText(
+    reply,
+    call.tools.map(({ name }) => name),
+  );
+}
+
+/** Keep-alives and empty pieces keep a connection busy, so a stall is judged by what the model writes. */
+async function readProvider(
+  link: ModelLink,
+  call: Call,
+  signal: AbortSignal,
+  onEvent: (event: LanguageModelV3StreamPart) => void,
+): Promise<Reply> {
+  const request = new AbortController();
+  const hangUp = () => request.abort();
+  const stall = link.stallMs ? setTimeout(hangUp, link.stallMs) : undefined;
+  signal.addEventListener("abort", hangUp);
+  try {
+    const { stream } = await link.sdk.doStream({
+      ...link.optionsFor(call),
+      abortSignal: request.signal,
+    });
+    return await readReply(stream, (event) => {
+      if (!("delta" in event) || event.delta) stall?.refresh();
+      onEvent(event);
+    });
+  } catch (error) {
+    hangUp();
+    throw error;
+  } finally {
+    clearTimeout(stall);
+    signal.removeEventListener("abort", hangUp);
   }
 }
 

@@ -62,6 +62,12 @@ export function diagnose(
   if (facts.some(({ code }) => noConnection.test(String(code)))) {
     return final("MODEL_UNREACHABLE", "cannot be reached. Check that it is running, and its URL.");
   }
+  if (facts.some(({ code }) => code === "UND_ERR_RES_EXCEEDED_MAX_SIZE")) {
+    return final(
+      "ANSWER_CUT",
+      "sent a reply that did not end. Check its server, or choose another model.",
+    );
+  }
   if (facts.some(({ code }) => /CERT|SSL|TLS|SIGNATURE/.test(String(code)))) {
     return final(
       "MODEL_FAILED",

@@ -40,6 +40,8 @@ export interface ModelLink {
   key?: () => string | undefined;
   /** Its reasoning is refused once anything before it has changed. */
   bindsReasoning?: boolean;
+  /** How long it may write nothing before its call is given up. */
+  stallMs?: number;
   optionsFor(call: Call): LanguageModelV3CallOptions;
 }
 
@@ -52,6 +54,7 @@ export async function openModel(entry: Entry, transport: Transport): Promise<Mod
     providerId,
     sdk,
     key: source.key,
+    stallMs: transport.stallMs,
     optionsFor: (call) =>
       optionsFor({ ...call, thinking: nearestThinkingLevel(call.thinking, model.thinkingLevels) }),
   });

@@ -12,6 +12,7 @@ import { parseJson } from "#runtime/parse-json";
 import type { Tokens } from "../prices.ts";
 import { reasoningFormOf } from "./chat-reasoning.ts";
 import { findWrittenCalls } from "./written-calls.ts";
+import { readChannels } from "./written-channels.ts";
 import { withoutWrittenReasoning } from "./written-reasoning.ts";
 
 type Prose = LanguageModelV3TextPart | LanguageModelV3ReasoningPart;
@@ -31,19 +32,23 @@ export const maxAnswerLength = 200_000;
 
 /** With its reasoning and tool calls. It ends a stream from a server that ignores the output limit. */
 const maxReplyLength = 1_000_000;
+const maxStoredLength = 2 * maxReplyLength;
+/** Each tool call is answered and stored as a step of its own, even one that is not run. */
+const maxParts = 500;
 
 /** Gathers a stream into one message, with what the provider needs back on each part. */
 export async function readReply(
   stream: ReadableStream<LanguageModelV3StreamPart>,
-  onText: (delta: string) => void,
+  onEvent: (event: LanguageModelV3StreamPart) => void,
 ): Promise<Reply> {
   const parts = new Map<string | number, ReplyPart>();
   const malformedCalls: string[] = [];
   let length = 0;
   let end: Extract<LanguageModelV3StreamPart, { type: "finish" }> | undefined;
   for await (const event of stream) {
+    onEvent(event);
     if ("delta" in event) length += event.delta.length;
-    if (length > maxReplyLength) throw answerTooLong();
+    if (length > maxReplyLength || parts.size > maxParts) throw answerTooLong();
     if (event.type === "error") throw event.error;
     if (event.type === "finish") end = event;
     else if (event.type === "tool-call") {
@@ -59,24 +64,35 @@ export async function readReply(
       if ("providerMetadata" in event) {
         part.providerOptions = event.providerMetadata ?? part.providerOptions;
       }
-      if (event.type === "text-delta") onText(event.delta);
     }
   }
   if (!end || !isWhole(end.finishReason)) throw new Error("The stream ended early.");
   const content = [...parts.values()].filter((part) => part.type !== "text" || part.text !== "");
+  content.push(...reasoningFormOf(end.providerMetadata));
+  // Signatures, and calls that come whole, are in no delta.
+  if (content.some(isMoreThanText) && JSON.stringify(content).length > maxStoredLength)
+    throw answerTooLong();
   return {
-    content: [...content, ...reasoningFormOf(end.providerMetadata)],
+    content,
     malformedCalls,
     finish: end.finishReason.unified,
     tokens: tokensOf(end.usage),
   };
 }
 
-export function answerTooLong(): Error {
+export function checkAnswerLength(answer: string): void {
+  if (answer.length > maxAnswerLength) throw answerTooLong();
+}
+
+function answerTooLong(): Error {
   return refusal(
     "ANSWER_CUT",
     `The model wrote more than the limit of ${maxAnswerLength.toLocaleString("en")} characters for an answer. Ask for less.`,
   );
+}
+
+function isMoreThanText({ type, providerOptions }: ReplyPart): boolean {
+  return type === "tool-call" || providerOptions !== undefined;
 }
 
 /** An SDK closes a stream that just stops with a reason of its own, not the provider's. */
@@ -107,9 +123,12 @@ function tokensOf({ inputTokens, outputTokens, raw }: LanguageModelV3Usage): Tok
 /** The reply as a server would have given it, had it told the model's reasoning and calls from its text. */
 export function sortOutText(reply: Reply, toolNames: string[]): Reply {
   const whole = textOf(reply.content);
-  const said = withoutWrittenReasoning(whole);
+  const channels = readChannels(whole);
+  const said = channels?.text ?? withoutWrittenReasoning(whole);
+  checkAnswerLength(said);
   const hasCalls = reply.content.some(({ type }) => type === "tool-call");
-  const written = hasCalls ? undefined : findWrittenCalls(said, toolNames);
+  const findCalls = () => (channels?.calls.length ? channels : findWrittenCalls(said, toolNames));
+  const written = hasCalls ? undefined : findCalls();
   const text = written?.text ?? said;
   if (text === whole) return reply;
   // Mistral takes back only ids of nine letters and digits.

@@ -8,10 +8,17 @@ import type { ProviderSettings } from "../settings.ts";
 
 export type Transport = ReturnType<typeof createTransport>;
 
+/** The longest real reply is 64,000 tokens, each in an event of some 300 bytes. */
+const maxStreamBytes = 32 * 2 ** 20;
+const errorBody = { bytes: 64 * 1024, ms: 2000 };
+
 /** HTTP to providers: kept-alive connections, no redirects, and a limit on silence and on size. */
 export function createTransport(settings: ProviderSettings) {
   let client: ReturnType<typeof createClient> | undefined;
+  const stallMs = Math.round(settings.ERRAND_MODEL_STALL_SECONDS * 1000);
   return {
+    stallMs,
+
     /** Refuses an owner's URL early. Each connection is checked again, so a failed look-up can pass. */
     async check(text: string): Promise<void> {
       const url = new URL(text);
@@ -25,20 +32,44 @@ export function createTransport(settings: ProviderSettings) {
         // An address in the URL is dialled with no look-up.
         const { name } = endpointOf(url);
         if (!fromEnvironment && isIP(name)) checkHost(url, [name], settings);
-        client ??= createClient(settings);
+        client ??= createClient(settings, stallMs);
         const { fetch, trusted, guarded } = await client;
         const dispatcher: Dispatcher = fromEnvironment ? trusted : guarded;
         const options = { ...(init as RequestInit), dispatcher, redirect: "manual" } as const;
-        return (await fetch(url, options)) as unknown as Response;
+        const response = (await fetch(url, options)) as unknown as Response;
+        if (response.ok) return response;
+        // An error is told by its status, whether or not its body ever ends.
+        const { status, headers } = response;
+        return new Response((await readStart(response, errorBody)) || null, { status, headers });
       };
     },
   };
 }
 
-async function createClient(settings: ProviderSettings) {
+/** As much of a body as comes within these limits. The rest is not waited for. */
+export async function readStart(
+  { body }: Response,
+  most: { bytes: number; ms: number },
+): Promise<string> {
+  if (!body) return "";
+  const reader = body.getReader();
+  const leave = () => reader.cancel().catch(() => {});
+  const timer = setTimeout(leave, most.ms);
+  const chunks: Uint8Array[] = [];
+  for (let bytes = 0; bytes < most.bytes; ) {
+    const { value } = await reader.read().catch(() => ({ value: undefined }));
+    if (!value) break;
+    chunks.push(value);
+    bytes += value.length;
+  }
+  clearTimeout(timer);
+  await leave();
+  return Buffer.concat(chunks).subarray(0, most.bytes).toString();
+}
+
+async function createClient(settings: ProviderSettings, stallMs: number) {
   const { Agent, Pool, fetch } = (await import("undici")).default;
-  const stallMs = Math.round(settings.ERRAND_MODEL_STALL_SECONDS * 1000);
-  const limits = { headersTimeout: stallMs, bodyTimeout: stallMs, maxResponseSize: 64 * 2 ** 20 };
+  const limits = { headersTimeout: stallMs, bodyTimeout: stallMs, maxResponseSize: maxStreamBytes };
   const factory = (origin: string | URL) =>
     new Pool(origin, {
       ...limits,

@@ -3,21 +3,14 @@ import { fromWord } from "#api/enum-words";
 import { failureOf } from "#api/refusal";
 import { ThinkingLevel, ThinkingLevelSchema } from "#proto/errand/common/v1/execution";
 import { Protocol } from "#proto/errand/model/v1/model_service";
+import { askModel, recordDraft } from "#test/ask-model";
 import { chat, signedThought, startWireServer } from "#test/wire-server";
 import { withCommand } from "#wording/next-step-commands";
-import { knownThinkingLevels } from "../known-models.ts";
-import { callModel, say } from "./call-model.ts";
+import { say } from "./call-model.ts";
 import { diagnose } from "./diagnose.ts";
-import { openModel } from "./open-model.ts";
 import { textOf } from "./read-reply.ts";
-import { createTransport } from "./transport.ts";
 
 const { ANTHROPIC, OPENAI, OPENAI_COMPATIBLE } = Protocol;
-const settings = {
-  ERRAND_MODEL_ORIGINS: [],
-  ERRAND_MODEL_LOOPBACK: "allow",
-  ERRAND_MODEL_STALL_SECONDS: 60,
-};
 const tool = { type: "function", name: "look", inputSchema: { type: "object", properties: {} } };
 
 let server;
@@ -26,36 +19,8 @@ beforeAll(async () => {
 });
 afterAll(() => server.close());
 
-async function ask(protocol, modelId, options = {}) {
-  const {
-    levels,
-    url = server.url,
-    overrides,
-    timeLeftMs = 60_000,
-    onText,
-    workspaceId,
-    ...call
-  } = options;
-  const thinkingLevels = levels ?? knownThinkingLevels(protocol, modelId);
-  const link = await openModel(
-    {
-      model: { providerId: "p", modelId, thinkingLevels },
-      source: {
-        protocol,
-        url: `${url}/v1`,
-        workspaceId,
-        fromEnvironment: false,
-        key: () => "secret",
-      },
-    },
-    createTransport({ ...settings, ...overrides }),
-  );
-  return callModel(
-    link,
-    { prompt: [say("user", "Hi")], tools: [], thinking: 0, maxOutputTokens: 64_000, ...call },
-    { signal: new AbortController().signal, timeLeftMs: () => timeLeftMs, onText },
-  );
-}
+const ask = (protocol, modelId, options) =>
+  askModel(protocol, modelId, { url: server.url, ...options });
 
 async function bodyOf(...parameters) {
   server.answer({ status: 400 });
@@ -228,12 +193,12 @@ describe("a failing provider", () => {
 
   test("is asked again after a broken or stalled stream, and no half answer is kept", async () => {
     server.answer(half, { ...half, hang: true }, fine);
-    const draft = [];
+    const draft = recordDraft();
     const reply = await ask(OPENAI_COMPATIBLE, "m", {
       overrides: { ERRAND_MODEL_STALL_SECONDS: 1 },
-      onText: (text) => draft.push(text),
+      draft,
     });
-    expect(draft).toEqual(["Fine."]);
+    expect(draft.now).toBe("Fine.");
     expect(textOf(reply.content)).toBe("Fine.");
     expect(server.requests.length).toBeGreaterThanOrEqual(3);
   });
@@ -339,28 +304,6 @@ test("Anthropic is told the workspace, and only if there is one", async () => {
   await ask(ANTHROPIC, "claude-sonnet-5", { workspaceId: "" });
   const sent = server.requests.map(({ headers }) => headers["anthropic-workspace-id"]);
   expect(sent).toEqual(["wrkspc_1", undefined]);
-});
-
-test("reasoning and a call that a server leaves in the text reach neither the draft nor the answer", async () => {
-  const pieces = [
-    "\n<th",
-    "ink>Hm.</think",
-    ">\n\nI ",
-    "look.",
-    '\n<tool_call>{"name": "look"}</tool_call>',
-  ];
-  const events = pieces.map((content) => ({ choices: [{ delta: { content } }] }));
-  server.answer({ events: [...events, ...chat({}).events] });
-  const draft = [];
-  const reply = await ask(OPENAI_COMPATIBLE, "m", {
-    tools: [tool],
-    onText: (text) => draft.push(text),
-  });
-  expect(draft.join("")).toMatch(/^I look\./);
-  expect(reply.content).toMatchObject([
-    { text: "I look." },
-    { type: "tool-call", toolName: "look" },
-  ]);
 });
 
 describe("an owner's endpoint", () => {

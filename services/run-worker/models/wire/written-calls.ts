@@ -44,10 +44,34 @@ const callShape = z.object({
 const wrappedShape = z.object({ function: callShape }).transform((call) => call.function);
 const callsShape = z.array(z.union([wrappedShape, callShape])).min(1);
 
+/** What follows a marker that opens a call: JSON, a tag, a tool's name and input, or nothing more. */
+const startOfPayload =
+  /^\s*(?:\[?\s*\{\s*(?:["']|$)|<(?:function=|invoke |[|｜])|\[?\w+(?:\(|\[ARGS\]|>|\s*\{|\s*<arg_key>)|call:|to=)/;
+
+/** After a call that is the subject of a sentence, and so an example. */
+const restOfSentence = /[}\])>] (?:is|was|means|tells|shows) [^{}<>]*$/;
+
+/** The start of a call in JSON that runs to the end of the text. */
+const lastJsonCall =
+  /\[?\{\s*(?:"(?:tool_calls"\s*:\s*\[\s*\{|type"\s*:\s*"function",|function"\s*:\s*\{)\s*)*"(?:name|tool|function)"\s*:\s*"(\w*)("|$)/g;
+
+/** Each is judged against all the text before it, and no call comes after so many mentions. */
+const maxMentions = 200;
+
 /** The calls that a text ends with, if it does. */
 export function findWrittenCalls(text: string, toolNames: string[]): WrittenCalls | undefined {
   if (toolNames.length === 0) return undefined;
-  return findMarked(text, toolNames) ?? findUnmarked(text, toolNames) ?? findStray(text, toolNames);
+  return (
+    findMarked(text, toolNames) ??
+    findUnmarked(text, toolNames) ??
+    findMarkedStray(text, toolNames) ??
+    findStray(text, toolNames) ??
+    findUnfinished(text, toolNames)
+  );
+}
+
+export function readCallInput(json: string): object | undefined {
+  return inputShape.safeParse(json).data;
 }
 
 function findMarked(text: string, toolNames: string[]): WrittenCalls | undefined {
@@ -85,13 +109,71 @@ function findUnmarked(text: string, toolNames: string[]): WrittenCalls | undefin
  * so it is never carried out: the model is told, and calls properly or answers again.
  */
 function findStray(text: string, toolNames: string[]): WrittenCalls | undefined {
-  for (const { index, 1: toolName = "", 2: restOfLine = "" } of text.matchAll(jsonCall)) {
+  for (const { index, 1: toolName = "", 2: restOfLine = "" } of lastMatches(text, jsonCall)) {
     const before = text.slice(0, index).replace(/^```\w*\n$/, "");
     const endsItsLine = /[{}\]>,]$/.test(restOfLine.trimEnd());
     if (toolNames.includes(toolName) && endsItsLine && !isInCode(before))
       return { text: before.trim(), calls: [{ toolName }] };
   }
   return undefined;
+}
+
+/**
+ * A marked call in mid-sentence, or cut off. Like any stray call, it is never carried out. One that
+ * names none of the run's tools is an example if its sentence goes on.
+ */
+function findMarkedStray(text: string, toolNames: string[]): WrittenCalls | undefined {
+  for (const { index, 0: marker } of lastMatches(text, new RegExp(opening, "g"))) {
+    const [before, payload] = [text.slice(0, index), text.slice(index + marker.length)];
+    if (isQuoted(before) || restOfSentence.test(payload.slice(0, 2000).split("\n")[0] ?? ""))
+      continue;
+    const firstWord = /^\s*(\w*)\s*$/.exec(payload)?.[1];
+    const endsInName = firstWord && toolNames.some((name) => name.startsWith(firstWord));
+    if (!endsInName && !startOfPayload.test(payload)) continue;
+    const toolName = toolNames.find((name) => payload.slice(0, 200).includes(name));
+    const endsText = !payload.includes("\n\n") && /(?:[}\]>]|\)\])\s*$/.test(payload);
+    if (toolName || endsInName || endsText || isLeftOpen(payload))
+      return { text: before.trim(), calls: [{ toolName: toolName ?? "unknown" }] };
+  }
+  return undefined;
+}
+
+/** An unmarked call of one of the run's tools that ends the text in mid-sentence, or is cut off by its end. */
+function findUnfinished(text: string, toolNames: string[]): WrittenCalls | undefined {
+  const asFunction = new RegExp(`\\[?\\b(${toolNames.join("|")})(\\()(?=\\s*(?:\\{|\\w+=|$))`, "g");
+  for (const pattern of [lastJsonCall, asFunction]) {
+    for (const { index, 1: name = "", 2: endOfName } of lastMatches(text, pattern)) {
+      const toolName = toolNames.find((one) =>
+        endOfName ? one === name : name && one.startsWith(name),
+      );
+      const [before, written] = [text.slice(0, index).replace(/```\w*\n$/, ""), text.slice(index)];
+      if (!toolName || isQuoted(before)) continue;
+      if (isLeftOpen(written) || readJsonCalls(written.replace(/\.\s*$/, "")))
+        return { text: before.trim(), calls: [{ toolName }] };
+    }
+  }
+  return undefined;
+}
+
+function lastMatches(text: string, pattern: RegExp): RegExpExecArray[] {
+  return [...text.matchAll(pattern)].slice(-maxMentions);
+}
+
+/** Whether whatever follows this Markdown is code, or within a quotation. */
+function isQuoted(before: string): boolean {
+  const line = before.slice(before.lastIndexOf("\n") + 1);
+  const quotes = line.match(/["“”]/g)?.length ?? 0;
+  return isInCode(before) || /^\s*>/.test(line) || quotes % 2 === 1;
+}
+
+/** Whether a text ends before the first bracket in it is closed. */
+function isLeftOpen(written: string): boolean {
+  let depth = 0;
+  for (const [piece] of written.matchAll(/"(?:[^"\\]|\\.)*"?|[{[(]|[}\])]/g)) {
+    if ("{[(".includes(piece)) depth++;
+    else if ("}])".includes(piece) && --depth <= 0) return false;
+  }
+  return depth > 0;
 }
 
 function readJsonCalls(written: string): WrittenCall[] | undefined {
@@ -109,5 +191,5 @@ function readFunctionCall(written: string, isWholeText: boolean): WrittenCall[] 
   const call = written.replace(/^print\((.*\))\)$/s, "$1");
   const [, toolName, input] = /^[[`]?(\w+)(?:\((.*)\))?[\]`]?$/s.exec(call) ?? [];
   if (!toolName || (input === undefined && !isWholeText)) return undefined;
-  return [{ toolName, input: inputShape.safeParse(input?.trim() || "{}").data }];
+  return [{ toolName, input: readCallInput(input?.trim() || "{}") }];
 }

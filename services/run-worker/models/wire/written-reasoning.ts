@@ -11,7 +11,6 @@ const markers = [
   ["<|channel>thought", "<channel|>"],
   ["[THINK]", "[/THINK]"],
   ["◁think▷", "◁/think▷"],
-  ["<|channel|>analysis", "<|channel|>final<|message|>"],
 ] as const;
 
 /** "<think>…</think> tags hold reasoning" opens with the markers and is about them. */
@@ -76,15 +75,23 @@ export function isInCode(before: string): boolean {
   return fences % 2 === 1 || ticksOnLine % 2 === 1;
 }
 
-/** Passes a text on as it arrives, holding its start back until that is known not to be reasoning. */
-export function hideWrittenReasoning(onText: (delta: string) => void): (delta: string) => void {
-  let held: string | undefined = "";
-  return (delta) => {
-    if (held === undefined) return onText(delta);
-    held += delta;
-    const rest = afterMarkedReasoning(held);
-    if (markers.some(([opening]) => opening.startsWith(rest.trimStart()))) return;
-    held = undefined;
-    onText(rest);
-  };
+/** How gpt-oss begins, with its markers and without. */
+const channelOpenings = [
+  "<|channel|>analysis",
+  "<|channel|>commentary",
+  "<|channel|>final",
+  "<|start|>assistant<|channel|>",
+  "analysis",
+];
+
+/** Whether a text is so short that it may yet become an opening marker. */
+export function mayOpenReasoning(text: string): boolean {
+  const start = text.trimStart();
+  const openings = [...markers.map(([opening]) => opening), ...channelOpenings];
+  return openings.some((opening) => opening.startsWith(start));
+}
+
+/** Whether a text begins with reasoning that only its end marks. */
+export function beginsUnmarked(text: string): boolean {
+  return afterMarkedReasoning(text) === text && withoutOpeningReasoning(text) !== text;
 }

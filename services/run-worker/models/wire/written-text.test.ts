@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { findWrittenCalls } from "./written-calls.ts";
+import { readChannels } from "./written-channels.ts";
 import { withoutWrittenReasoning } from "./written-reasoning.ts";
 
 const tools = ["read_site", "nothing_new"];
@@ -10,7 +11,6 @@ test.each([
   ["Let me see.\n</think>\n\nTwo posts.", "Two posts."],
   ["Let me see.</think>Two posts.", "Two posts."],
   ["[THINK]Hm.[/THINK]Two posts.", "Two posts."],
-  ["<|channel|>analysis<|message|>Hm.<|end|><|channel|>final<|message|>Two posts.", "Two posts."],
   ["<think>Hm.</think>Qwen writes <think> and </think>.", "Qwen writes <think> and </think>."],
   ["<seed:think>Hm.</seed:think>Two posts.", "Two posts."],
   ["<|channel>thought\nHm.<channel|>Two posts.", "Two posts."],
@@ -59,8 +59,71 @@ test.each([
   'functools[{"name": "read_site", "arguments": {}}]',
   'I will read it.\n{\n  "name": "read_site",\n  "arguments": {}\n}',
   '{"tool": "read_site", "args": {}}',
+  'I will use <tool_call>{"name": "read_site", "arguments": {}}</tool_call> to read it.',
+  'Let me call <tool_call>{"name": "read_site", "arguments": {}}</tool_call>',
+  'Sure, [TOOL_CALLS]read_site[ARGS]{"ref": 3} and then I answer.',
+  "First <function=read_site><parameter=ref>3</parameter></function>, then the rest.",
+  'I will call {"name": "read_site", "arguments": {}}',
+  '<tool_call>\n{"name": "read_site", "arguments": {"ref": 3',
+  '<tool_call>\n{"name": "read_site", "arguments": {"text": "a } b',
+  "<tool_call>\n<function=read_site>\n<parameter=ref>3",
+  "<tool_call>read_site\n<arg_key>ref</arg_key><arg_value>3",
+  '{"name": "read_site", "arguments": {"ref": 3',
+  '{"name": "read_si',
+  '{"type": "function", "function": {"name": "read_site", "argum',
+  'Next:\n```json\n{"name": "read_site", "arguments": {"ref": 3',
+  "[read_site(ref=3",
 ])("%j is a call that cannot be read", (written) => {
   expect(findWrittenCalls(written, tools).calls).toEqual([{ toolName: "read_site" }]);
+});
+
+test.each([
+  '<tool_call>\n{"na',
+  "I will look. <tool_call>{",
+  "[TOOL_CALLS]read_s",
+  'Let me use <tool_call>{"name": "browse", "arguments": {}}</tool_call>',
+])("%j is a call of no known tool", (written) => {
+  expect(findWrittenCalls(written, tools).calls).toEqual([{ toolName: "unknown" }]);
+});
+
+const analysis = "<|channel|>analysis<|message|>Hm.<|end|><|start|>assistant";
+
+test.each([
+  `${analysis}<|channel|>final<|message|>Two posts.<|return|>`,
+  `<|start|>assistant${analysis}<|channel|>final<|message|>Two posts.`,
+  "<|channel|>analysis<|message|>Hm.<|end|><|channel|>final<|message|>Two posts.",
+  "<|channel|>analysis<|message|>Hm.<|end|>Two posts.",
+  "<|channel|>final<|message|>Two posts.",
+  "Hm.<|end|><|start|>assistant<|channel|>final<|message|>Two posts.",
+  "analysisHm.assistantfinalTwo posts.",
+])("gpt-oss answers in %j", (text) => {
+  expect(readChannels(text)).toEqual({ text: "Two posts.", calls: [] });
+});
+
+test.each([
+  `${analysis}<|channel|>commentary to=functions.read_site <|constrain|>json<|message|>{"ref":3}<|call|>`,
+  `${analysis} to=functions.read_site<|channel|>commentary json<|message|>{"ref":3}`,
+  `${analysis}<|channel|>analysis to=functions.read_site code<|message|>\n{"ref":3}<|return|>`,
+  `${analysis}<|channel|>commentary to=functions.read_site<|message|>{"ref":3}<|call|>${analysis}<|channel|>final<|message|>Nothing.`,
+  '<|channel|>commentary to=functions.read_site<|message|>{"ref":3}',
+  'analysisHm.assistantcommentary to=functions.read_site json{"ref":3}',
+  'analysisHm.assistant to=functions.read_sitecommentary json{"ref":3}',
+])("gpt-oss calls in %j", (text) => {
+  const calls = [{ toolName: "read_site", input: { ref: 3 } }];
+  expect(readChannels(text)).toEqual({ text: "", calls });
+});
+
+test.each([
+  [
+    `${analysis}<|channel|>commentary to=functions.read_site<|message|>{"re`,
+    [{ toolName: "read_site" }],
+  ],
+  [`${analysis}<|channel|>commentary to=functions.read_site`, [{ toolName: "read_site" }]],
+  [`${analysis}<|channel|>commentary<|message|>I will look.<|end|>`, []],
+  ["<|channel|>analysis<|message|>Hm, and", []],
+  ["analysisWe need to", []],
+])("gpt-oss gives no answer in %j", (text, calls) => {
+  expect(readChannels(text)).toEqual({ text: "", calls });
 });
 
 test.each(["nothing_new", "nothing_new()", '{"name": "nothing_new"}'])(
@@ -88,7 +151,19 @@ test.each([
   '<tool_call>{"name": "read_site", "arguments": {}}</tool_call> is how Hermes calls it.',
   'Like this:\n```json\n{"name": "read_site", "arguments": {}}\n```\nThat is all.',
   "I used the tool\nread_site",
+  'Qwen writes <tool_call>{"name": "get_weather"}</tool_call> to call a tool.',
+  'Ada: "mine printed <tool_call>{"name": "read_site"}</tool_call> all day"',
+  '> It printed <tool_call>{"name": "read_site"}</tool_call>',
+  'It writes `<tool_call>{"name": "read_site"` and stops.',
+  "Ada writes about the tag <tool_call>",
+  "Calls go between <tool_call> and </tool_call>, as read_site does.",
+  "<|channel|>analysis is where gpt-oss reasons.",
+  "It ends with <|end|><|start|>assistant<|channel|>final and the answer.",
+  "analysis of two posts by my assistant",
+  "I used read_site(items=5) and found two posts.",
+  '{"name": "Ada", "posts": [',
 ])("%j only mentions them, and stays whole", (text) => {
   expect(withoutWrittenReasoning(text)).toBe(text);
+  expect(readChannels(text)).toBeUndefined();
   expect(findWrittenCalls(text, tools)).toBeUndefined();
 });
