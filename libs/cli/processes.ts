@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 
 /** Whether there was a process, or for a negative id a group, to signal. Signal 0 only looks. */
@@ -13,4 +14,15 @@ export function signalProcess(id: number, signal: NodeJS.Signals | 0): boolean {
 export async function untilGone(id: number): Promise<void> {
   const deadline = Date.now() + 2000;
   while (signalProcess(id, 0) && Date.now() < deadline) await sleep(10);
+}
+
+/** Tells a process from a later one with the same id, in this boot or another. Undefined but on Linux. */
+export function birthOf(pid: number): string | undefined {
+  try {
+    const boot = readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim();
+    const fieldsAfterName = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ").at(-1);
+    return `${boot} ${fieldsAfterName?.split(" ")[19]}`;
+  } catch {
+    return undefined;
+  }
 }

@@ -31,6 +31,14 @@ export class Directory {
     return this.contents.tenants.get(tenant)?.get(principal);
   }
 
+  enabledOwners(): Owner[] {
+    return [...this.contents.tenants].flatMap(([tenant, principals]) =>
+      [...principals].flatMap(([principal, { disabled }]) =>
+        disabled ? [] : { tenant, principal },
+      ),
+    );
+  }
+
   findDenial(attempted: Attempted): Failure | undefined {
     if (!this.contents.denials.some((denial) => matches(denial, attempted))) return undefined;
     return failure(

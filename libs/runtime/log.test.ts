@@ -1,6 +1,8 @@
+import { closeSync, openSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { createLog } from "./log.ts";
+import { logOutput } from "./log-output.ts";
 import { enableTraceContext, traceCall, traceParent, traceRun } from "./telemetry/trace.ts";
 
 function capture() {
@@ -45,4 +47,10 @@ test("a line names the run of the call that logs it, and not once that call is o
   });
   await later;
   expect(lines.map((line) => JSON.parse(line).runId)).toEqual([runId, undefined]);
+});
+
+test("a line that cannot be written is dropped", () => {
+  const unwritable = openSync(import.meta.filename, "r");
+  onTestFinished(() => closeSync(unwritable));
+  expect(() => createLog("test", logOutput(unwritable)).fatal("lost")).not.toThrow();
 });

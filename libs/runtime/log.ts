@@ -1,5 +1,6 @@
 import { type DestinationStream, type Logger, pino } from "pino";
 import { failureOf } from "#api/refusal";
+import { logOutput } from "./log-output.ts";
 import { currentRunId } from "./telemetry/trace.ts";
 
 export type Log = Logger;
@@ -8,7 +9,7 @@ const warnLevel = 40;
 const quietMs = 60_000;
 
 /** JSON lines on standard output. The very same trouble is logged once a minute, so an outage is no flood. */
-export function createLog(service: string, destination?: DestinationStream): Log {
+export function createLog(service: string, destination: DestinationStream = logOutput(1)): Log {
   const recent = new Set<string>();
   return pino(
     {

@@ -63,6 +63,8 @@ export async function runService<Settings extends typeof serviceSettings>(
     process.exit(0);
   };
   process.on("uncaughtException", fail);
+  // Node and libraries write warnings there, and a full disk must not turn one into a crash.
+  process.stderr.on("error", () => {});
   await start(definition, log, (step) => stopSteps.push(step)).catch(fail);
   let stopping: Promise<void> | undefined;
   for (const signal of ["SIGTERM", "SIGINT"]) process.on(signal, () => (stopping ??= stop()));

@@ -32,6 +32,8 @@ export const browserSettings = serviceSettings.extend({
     .optional(),
   /** Where Chromium's sandbox cannot run, `required` refuses to browse, and `auto` browses without it. The same goes for PDFs and bubblewrap. */
   ERRAND_SANDBOX: z.enum(["auto", "required"]).default("required"),
+  /** Goes into the name of each temporary folder. `errand up` sets it, to clear those that a power loss left. */
+  ERRAND_SCRATCH_TAG: z.string().regex(/^\w+$/, "expected letters and digits").optional(),
   /** How long a Chromium with no tab is kept warm. */
   ERRAND_CHROMIUM_IDLE_SECONDS: count.default(60),
   /** The most memory that one page's process may hold. */

@@ -30,6 +30,7 @@ const labels = new Map([
   [NoticeKind.WAITING, "Approval needed"],
   [NoticeKind.PAUSED, "Paused"],
   [NoticeKind.MISSED, "Missed"],
+  [NoticeKind.WARNING, "Warning"],
   [NoticeKind.RECOVERED, "Working again"],
 ]);
 

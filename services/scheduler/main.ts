@@ -10,6 +10,8 @@ import { startRetention } from "#runtime/database/retention";
 import { connectEvents } from "#runtime/events/events";
 import { runService } from "#runtime/service";
 import { createChatRpc } from "./chat/chat-rpc.ts";
+import { ShortageRow } from "./disk/shortage-row.ts";
+import { lastFullOf, watchDisks } from "./disk/watch-disks.ts";
 import { createProjectTasksRpc } from "./management/project-tasks-rpc.ts";
 import { resumeAfterSignIn } from "./management/resume-after-sign-in.ts";
 import { createTaskAdmissionRpc, createTaskRpc } from "./management/task-rpc.ts";
@@ -30,7 +32,7 @@ await runService({
   name: "scheduler",
   settings: schedulerSettings,
   migrations,
-  entities: [TaskRow, RevisionRow, OccurrenceRow],
+  entities: [TaskRow, RevisionRow, OccurrenceRow, ShortageRow],
   backlog: {
     due_tasks: "task where fire_at <= now()",
     open_occurrences: "occurrence where status = 'started'",
@@ -39,13 +41,22 @@ await runService({
   async start(runtime, settings) {
     const { db, directory } = runtime;
     const { commit, consume } = await connectEvents(runtime, settings.ERRAND_NATS_URL);
+    const folders = {
+      home: settings.ERRAND_WATCH_HOME,
+      temporary: settings.ERRAND_WATCH_TEMPORARY,
+      projects: settings.ERRAND_WATCH_PROJECTS,
+    };
+    const diskLastFull = () => lastFullOf(folders);
     const transact: Transact = (work) =>
-      commit((tx, emit) => work({ tx, emit, directory: directory(), now: new Date() }));
+      commit((tx, emit) =>
+        work({ tx, emit, directory: directory(), now: new Date(), diskLastFull }),
+      );
 
     const consent = runtime.client(AuthorityService, "consent", settings.ERRAND_CONSENT_ADDRESS);
 
     const scheduling = startScheduling(runtime, transact);
     runtime.loop("closing expired occurrences", () => closeExpired(db, transact));
+    watchDisks(runtime, transact, folders);
     startRetention(runtime, [occurrenceRetention(settings.ERRAND_HISTORY_DAYS)]);
     const recordOutcome = batched(outcomesAtOnce, (events: RunEnded[]) =>
       transact((work) => recordOutcomes(work, events)).finally(scheduling.wake),

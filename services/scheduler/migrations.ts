@@ -82,4 +82,13 @@ export const migrations = [
     `alter table revision add column instruction_author text`,
   ),
   sqlMigration("0020-several-sites", `alter table occurrence add column missing_sources jsonb`),
+  sqlMigration(
+    "0060-shortages",
+    `create table shortage (
+       place text primary key,
+       is_open boolean not null,
+       warnings integer not null,
+       counted_since timestamptz not null
+     )`,
+  ),
 ];

@@ -8,6 +8,8 @@ export interface Work {
   emit: Emit;
   directory: Directory;
   now: Date;
+  /** When the database last had no room, where that is known. */
+  diskLastFull?(): Date | undefined;
 }
 
 /** Whatever changes a task or its occurrences locks the task's row first, and keeps it to the end. */

@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readdirSync, readFileSync, rmSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { timestampFromMs } from "@bufbuild/protobuf/wkt";
 import pg from "pg";
@@ -165,20 +165,21 @@ test("each due time has one occurrence, with two schedulers and one killed as it
   expect(errand.model.requests).toHaveLength(ids.length);
 });
 
-test("work completes after NATS loses its disk with an event in it", async () => {
+test("work completes after NATS loses its queue with an event in it", async () => {
   await answering();
   errand.model.script(say("Still here."));
   const task = await errand.addTask();
   const worker = await processOf("run-worker");
   process.kill(worker.pid, "SIGSTOP");
   const { id } = (await errand.api.tasks.runTask({ task: task.id })).occurrence;
-  const stream = errand.home.path("nats/jetstream/$G/streams/occurrences/msgs");
-  await until(() =>
-    readdirSync(stream).some((name) => readFileSync(join(stream, name)).includes(id)),
-  );
+  const nats = await natsAs(errand, "run-worker");
+  const { consumers } = await nats.jetstreamManager({ checkAPI: false });
+  await until(async () => {
+    const queue = await consumers.info("occurrences", "run-worker");
+    return queue.num_pending + queue.num_ack_pending > 0;
+  });
+  await nats.close();
 
-  process.kill((await processOf("nats")).pid, "SIGSTOP");
-  rmSync(errand.home.path("nats"), { recursive: true });
   await Promise.all([errand.kill("nats"), errand.kill("run-worker")]);
 
   expect(await statusAtEnd(id)).toBe(OccurrenceStatus.SUCCEEDED);
@@ -202,14 +203,9 @@ test("the services outlive PostgreSQL and NATS, and a call that loses the databa
   expect(await pids()).toEqual(before);
 });
 
-test.each([
-  ["its disk", () => {}],
-  ["an empty disk", () => rmSync(errand.home.path("nats"), { recursive: true })],
-])("after NATS restarts with %s, an event is taken at its first delivery", async (_, change) => {
+test("after NATS restarts, an event is taken at its first delivery", async () => {
   errand.model.script(say("At once."));
   await errand.runTask(await errand.addTask());
-  process.kill((await processOf("nats")).pid, "SIGSTOP");
-  change();
   await errand.kill("nats");
   const nats = await natsAs(errand, "run-worker");
   onTestFinished(() => nats.close());

@@ -43,22 +43,18 @@ export const reasonOf = (promise) =>
     (error) => failureOf(error).reason,
   );
 
-/** Runs the built command line. `json` is its standard output, parsed. */
-export function runCli(parameters, { env = {}, input = "" } = {}) {
+/** Runs the built command line. `json` is its standard output, parsed. `enter` is a command to run it under. */
+export function runCli(parameters, { env = {}, input = "", enter = [] } = {}) {
   return new Promise((resolve) => {
     const options = {
       env: { PATH: process.env.PATH, HOME: process.env.HOME, ...env },
       maxBuffer: 2 ** 26,
     };
-    const child = execFile(
-      process.execPath,
-      [cliPath, ...parameters],
-      options,
-      (error, stdout, stderr) => {
-        const json = parameters.includes("--json") && stdout ? JSON.parse(stdout) : undefined;
-        resolve({ code: error?.code ?? 0, stdout, stderr, json });
-      },
-    );
+    const [program, ...words] = [...enter, process.execPath, cliPath, ...parameters];
+    const child = execFile(program, words, options, (error, stdout, stderr) => {
+      const json = parameters.includes("--json") && stdout ? JSON.parse(stdout) : undefined;
+      resolve({ code: error?.code ?? 0, stdout, stderr, json });
+    });
     child.stdin.on("error", () => {}).end(input);
   });
 }

@@ -2,12 +2,15 @@ import { existsSync } from "node:fs";
 import { Home } from "#cli/home";
 import { type Output, table } from "#cli/output";
 import { readDirectoryFile } from "#directory/directory-file";
+import { measurePlaces } from "#runtime/disk-room";
 import { checkSettings } from "../local/check-settings.ts";
 import { checkConfinement } from "../local/confinement/check.ts";
 import { askLauncher } from "../local/control.ts";
+import { watchedFolders } from "../local/disks.ts";
 import { operatorSettings } from "../local/kept-settings.ts";
 import { publicPorts } from "../local/ports.ts";
 import { findPrograms, type Programs } from "../local/programs.ts";
+import { checkDisks } from "./disks.ts";
 import { examine, ok } from "./finding.ts";
 import {
   checkChromium,
@@ -32,6 +35,9 @@ export async function doctor(): Promise<Output> {
       environment = operatorSettings(home);
       return ok(Object.keys(checkSettings(environment)).join(", ") || "All at their defaults.");
     }),
+    await examine("disk", () =>
+      checkDisks(stack?.disks ?? measurePlaces(watchedFolders(home, environment))),
+    ),
     await examine("programs", () => {
       programs = findPrograms(environment, home);
       return ok(Object.values(programs).filter(Boolean).join(", "));

@@ -1,16 +1,14 @@
-import { existsSync, statfsSync, statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { failureOf } from "#api/refusal";
 import type { Home } from "#cli/home";
 import manifest from "../../../package.json" with { type: "json" };
 import { sandboxAdvice } from "../../../services/browser/chromium/sandbox.ts";
 import { pdfCommand } from "../../../services/browser/documents/pdf-text.ts";
 import type { Confinement } from "../local/confinement/check.ts";
-import { hasMessenger } from "../local/prepare-home.ts";
+import { hasMessenger, hasSecret } from "../local/prepare-home.ts";
 import type { Programs } from "../local/programs.ts";
 import { tryChromium } from "../local/try-chromium.ts";
 import { ok, problem, type Verdict, warning } from "./finding.ts";
-
-const leastFreeMiB = 200;
 
 export function checkNode(): Verdict {
   const { node } = process.versions;
@@ -30,35 +28,31 @@ export function checkFolder({ root }: Home): Verdict {
   if ((folder.mode & 0o777) !== 0o700) {
     return problem(`${root} should be open to you and nobody else. Run \`chmod 700\` on it.`);
   }
-  const { bavail, bsize } = statfsSync(root);
-  return bavail * bsize < leastFreeMiB * 2 ** 20
-    ? problem(`The disk of ${root} has under ${leastFreeMiB} MiB free. Make room.`)
-    : ok(root);
+  return ok(root);
 }
 
-const hexKey = "[0-9a-f]{64}";
-
-/** The secrets that stored data depends on. */
-const keys = [
-  { name: "vault-key", opens: "the sign-ins", form: new RegExp(`^\\s*(${hexKey}\\s*)+$`, "i") },
-  { name: "worker-key", opens: "the model keys", form: new RegExp(`^${hexKey}$`) },
-  { name: "messenger-key", opens: "the channels", form: new RegExp(`^${hexKey}$`) },
-  { name: "postgres-admin", opens: "the database", form: /./ },
-  { name: "owner-token", opens: "the API", form: /.{32}/ },
-];
+/** The secrets that stored data depends on, and what each opens. */
+const keys = {
+  "vault-key": "the sign-ins",
+  "worker-key": "the model keys",
+  "messenger-key": "the channels",
+  "postgres-admin": "the database",
+  "owner-token": "the API",
+};
 
 export function checkKeys(home: Home): Verdict {
-  const needed = keys.filter(({ name }) => name !== "messenger-key" || hasMessenger(home));
-  const faults = needed
-    .filter(
-      ({ name, form }) => !(existsSync(home.secretFile(name)) && form.test(home.readSecret(name))),
-    )
-    .map(
-      ({ name, opens }) => `${home.secretFile(name)}, which opens ${opens}, is missing or damaged.`,
-    );
-  return faults.length > 0
-    ? problem(`${faults.join(" ")} Put your copy back, or use \`errand restore\`.`)
-    : ok(needed.map(({ name }) => name).join(", "));
+  const needed = Object.entries(keys).filter(
+    ([name]) => name !== "messenger-key" || hasMessenger(home),
+  );
+  const lost = needed.filter(([name]) => !hasSecret(home, name));
+  if (lost.length === 0) return ok(needed.map(([name]) => name).join(", "));
+  const faults = lost.map(
+    ([name, opens]) => `${home.secretFile(name)}, which opens ${opens}, is missing or damaged.`,
+  );
+  const next = lost.some(([name]) => name.endsWith("-key"))
+    ? "Put your copy back, or use `errand restore`."
+    : "Restart Errand, which makes a new one.";
+  return problem(`${faults.join(" ")} ${next}`);
 }
 
 export async function checkChromium(

@@ -4,6 +4,7 @@ import type { ErrandClient } from "#api/client";
 import { connect } from "#api/connect";
 import type { Home } from "#cli/home";
 import { SiteState } from "#proto/errand/site/v1/site_service";
+import { parseJson } from "#runtime/parse-json";
 import { serviceNames } from "#runtime/service-names";
 import { siteCommand } from "#wording/commands";
 import type { ProcessStatus, StackStatus } from "../local/control.ts";
@@ -48,8 +49,9 @@ function causeIn(line: string): string | undefined {
   if (!/^\{"level":[56]0,.*\}$/.test(line)) {
     return /(?:FATAL:|PANIC:|\[FTL\]|\[ERR\]|^\w*Error:)\s+(.*)/.exec(line)?.[1];
   }
-  const { refusal, err, msg } = JSON.parse(line);
-  return String(refusal?.message ?? err?.message ?? msg).split("\n")[0];
+  // A full disk or a power loss may have cut the line short.
+  const { refusal, err, msg } = Object(parseJson(line));
+  return (refusal?.message ?? err?.message ?? msg)?.split("\n")[0];
 }
 
 /** What the first owner, or the holder of ERRAND_TOKEN, has set up. */

@@ -1,6 +1,8 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
-import { appendFileSync, closeSync, openSync } from "node:fs";
+import { closeSync, openSync } from "node:fs";
+import { appendFile } from "node:fs/promises";
+import { devNull } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { assertDefined } from "#api/assert-defined";
 import type { Home } from "#cli/home";
@@ -19,6 +21,8 @@ export interface Program {
 
 export interface Daemon extends Program {
   isHealthy(): Promise<boolean>;
+  /** Clears what its last life left in its way. It runs before each start. */
+  tidy?(): void;
 }
 
 const startTimeoutMs = 60_000;
@@ -30,7 +34,7 @@ const stopTimeoutMs = 15_000;
  */
 function start(home: Home, { name, command, env, bubblewrap }: Program) {
   const [file = "", ...parameters] = [...(bubblewrap?.command ?? []), ...command];
-  const log = openSync(home.logFile(name), "a", 0o600);
+  const log = openLog(home, name);
   const child = spawn(file, parameters, {
     cwd: home.root,
     env: { PATH: process.env.PATH, ...env },
@@ -40,10 +44,21 @@ function start(home: Home, { name, command, env, bubblewrap }: Program) {
   closeSync(log);
   child.stdin?.on("error", () => {}).end(bubblewrap?.filter);
   const ended = watch(child, Boolean(bubblewrap)).catch((error: unknown) => {
-    appendFileSync(home.logFile(name), `${error}\n`);
-    return false;
+    return appendFile(home.logFile(name), `${error}\n`).then(
+      () => false,
+      () => false,
+    );
   });
   return { child, ended };
+}
+
+/** A program whose log cannot be made, as on a full disk, runs without one. */
+function openLog(home: Home, name: string): number {
+  try {
+    return openSync(home.logFile(name), "a", 0o600);
+  } catch {
+    return openSync(devNull, "w");
+  }
 }
 
 /** A shell waits on a pipe from the launcher, and so stops the child even if the launcher is killed. */
@@ -123,6 +138,11 @@ export class Supervised {
   }
 
   private spawn(): void {
+    try {
+      this.daemon.tidy?.();
+    } catch {
+      // The daemon's own log then says what is in its way.
+    }
     const { child, ended } = start(this.home, this.daemon);
     this.child = child;
     this.confinedPid = undefined;

@@ -33,6 +33,8 @@ export async function status(): Promise<Output> {
       table(["process", "state", "pid", "restarts"], rows, ""),
       ...warningLines(stack),
     ].join("\n"),
-    failed: stack.processes.some(({ healthy }) => !healthy),
+    failed:
+      stack.processes.some(({ healthy }) => !healthy) ||
+      stack.disks?.some(({ room }) => room === "full"),
   };
 }

@@ -1,9 +1,10 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { copyFile, readdir, stat, truncate } from "node:fs/promises";
 import { create } from "@bufbuild/protobuf";
 import { refusal, refusalOf } from "#api/refusal";
 import type { Home } from "#cli/home";
 import { FailureSchema } from "#proto/errand/common/v1/failure";
+import { parseJson } from "#runtime/parse-json";
 
 const maxLogBytes = 10 * 1024 * 1024;
 
@@ -20,9 +21,9 @@ export async function rotateLogs(home: Home): Promise<void> {
 /** A program that knows why it cannot start says so in its last line. Of any other, the log is named. */
 export function startFailed(home: Home, name: string): Error {
   const file = home.logFile(name);
-  const lastLine = readFileSync(file, "utf8").trimEnd().split("\n").at(-1) ?? "";
-  if (/^\{.*"refusal":\{.*\}$/.test(lastLine)) {
-    return refusalOf(create(FailureSchema, JSON.parse(lastLine).refusal));
-  }
+  const log = existsSync(file) ? readFileSync(file, "utf8") : "";
+  const lastLine = log.trimEnd().split("\n").at(-1) ?? "";
+  const { refusal: cause } = Object(parseJson(lastLine));
+  if (cause) return refusalOf(create(FailureSchema, cause));
   return refusal("START_FAILED", `${name} did not start. The cause is in ${file}.`);
 }

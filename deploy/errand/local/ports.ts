@@ -50,8 +50,7 @@ export async function publicPorts(home: Home, asked: number | undefined) {
   if (asked !== undefined && asked > 65_535) {
     throw refusal("INVALID_REQUEST", `There is no port ${asked}. Choose one up to 65535.`);
   }
-  const file = portFile(home);
-  const wanted = asked ?? (existsSync(file) ? Number(readFileSync(file, "utf8")) : undefined);
+  const wanted = asked ?? rememberedPort(home);
   if (wanted && !(await isFree(wanted))) {
     throw refusal(
       "PORT_BUSY",
@@ -65,6 +64,13 @@ export async function publicPorts(home: Home, asked: number | undefined) {
   const hasNext = await (wanted ? isFree(http + 1) : reserve(http + 1));
   const grpc = hasNext ? http + 1 : await freePort();
   return { http, grpc };
+}
+
+/** A damaged file counts as none. */
+function rememberedPort(home: Home): number | undefined {
+  const file = portFile(home);
+  const port = existsSync(file) ? Number(readFileSync(file, "utf8")) : 0;
+  return Number.isInteger(port) && port > 0 && port <= 65_535 ? port : undefined;
 }
 
 export function rememberPort(home: Home, port: number): void {

@@ -1,9 +1,12 @@
+import { spawnSync } from "node:child_process";
 import { chownSync, existsSync, mkdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import pg from "pg";
+import { refusal } from "#api/refusal";
 import type { Home } from "#cli/home";
 import { type Daemon, runToEnd } from "./child.ts";
-import { keptSecret } from "./prepare-home.ts";
+import { clearStaleLock } from "./postgres-lock.ts";
+import { hasSecret, keptSecret, randomSecret, writePrivate } from "./prepare-home.ts";
 
 const isRoot = process.getuid?.() === 0;
 const nobody = 65534;
@@ -46,6 +49,7 @@ export async function preparePostgres(
   signal: AbortSignal,
 ): Promise<Daemon> {
   const data = home.path("postgres");
+  if (existsSync(data) && !hasSecret(home, "postgres-admin")) resetAdminPassword(home, bin, data);
   const adminUrl = databaseUrl(home, port, "admin");
   if (!existsSync(data)) await initialise(home, bin, data, signal);
   const settings = {
@@ -70,6 +74,7 @@ export async function preparePostgres(
       ...Object.entries(settings).map(([key, value]) => `--${key}=${value}`),
     ],
     env: { LC_ALL: "C" },
+    tidy: () => clearStaleLock(home),
     async isHealthy() {
       const client = new pg.Client({ connectionString: adminUrl, connectionTimeoutMillis: 2000 });
       client.on("error", () => {});
@@ -79,6 +84,31 @@ export async function preparePostgres(
       );
     },
   };
+}
+
+/** The password encrypts nothing, so a lost one is replaced. It is stored last, so a crash repeats this. */
+function resetAdminPassword(home: Home, bin: string, data: string): void {
+  clearStaleLock(home);
+  const password = randomSecret();
+  const flags = ["--exit_on_error=on", "--log_min_error_statement=panic"];
+  const [program = "", ...parameters] = [
+    ...unprivileged,
+    ...[join(bin, "postgres"), "--single", "-D", data, ...flags, "postgres"],
+  ];
+  const { status, stderr } = spawnSync(program, parameters, {
+    input: `alter role admin password '${password}'\n`,
+    env: { PATH: process.env.PATH, LC_ALL: "C" },
+    encoding: "utf8",
+  });
+  const file = home.secretFile("postgres-admin");
+  if (status !== 0) {
+    const cause = /(?:FATAL|PANIC|ERROR): +(.*)/.exec(stderr)?.[1] ?? "it gave no cause";
+    throw refusal(
+      "START_FAILED",
+      `${file} is missing or damaged, and PostgreSQL took no new password (${cause}). Put your copy back, or use \`errand restore\`.`,
+    );
+  }
+  writePrivate(file, password);
 }
 
 /** Made beside its place and moved in, so that an interrupted first start leaves no half database. */

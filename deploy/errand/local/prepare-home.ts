@@ -1,5 +1,16 @@
 import { randomBytes } from "node:crypto";
-import { accessSync, chmodSync, constants, existsSync, mkdirSync, statSync } from "node:fs";
+import {
+  accessSync,
+  chmodSync,
+  closeSync,
+  constants,
+  existsSync,
+  fsyncSync,
+  mkdirSync,
+  openSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { homedir } from "node:os";
 import { dirname } from "node:path";
 import writeFileAtomic from "write-file-atomic";
@@ -31,13 +42,13 @@ export function hasMessenger(home: Home): boolean {
 
 /** A new key beside old data would open none of it, and would hide that the old key is lost. */
 function checkKeysPresent(home: Home): void {
-  const lost = ["vault-key", "worker-key", ...(hasMessenger(home) ? ["messenger-key"] : [])]
-    .map((name) => home.secretFile(name))
-    .find((file) => !existsSync(file));
+  const keys = ["vault-key", "worker-key", ...(hasMessenger(home) ? ["messenger-key"] : [])];
+  const lost = keys.find((name) => !hasSecret(home, name));
   if (!lost || !existsSync(home.path("postgres"))) return;
+  const file = home.secretFile(lost);
   throw refusal(
     "SETTING_INVALID",
-    `${lost} is missing. Put your copy back or use \`errand restore\`; to go on without what it encrypted, write 64 random hex digits to it.`,
+    `${file} is ${existsSync(file) ? "damaged" : "missing"}. Put your copy back or use \`errand restore\`; to go on without what it encrypted, write 64 random hex digits to it.`,
   );
 }
 
@@ -65,10 +76,28 @@ function makePrivateFolder(home: Home): void {
   chmodSync(home.root, 0o700);
 }
 
-/** A secret that is made on first use and kept. */
+/** What a whole secret looks like, where that is not 64 hex digits. */
+const secretForms: Record<string, RegExp> = {
+  "vault-key": /^([0-9a-f]{64}\s*)+$/i,
+  "backup-key": /^[0-9a-f]{64}$/i,
+  // An operator may have chosen it.
+  "owner-token": /^[!-~]{32,}$/,
+};
+
+/** False also for one that is empty or cut short. */
+export function hasSecret(home: Home, name: string): boolean {
+  const form = secretForms[name] ?? /^[0-9a-f]{64}$/;
+  return existsSync(home.secretFile(name)) && form.test(home.readSecret(name));
+}
+
+/**
+ * A secret that is made on first use and kept. A damaged password is made again, since each start
+ * hands it to both ends. A damaged key never is, once there is data that it may have encrypted.
+ */
 export function keptSecret(home: Home, name: string, prefix = ""): string {
-  if (!existsSync(home.secretFile(name)))
-    writePrivate(home.secretFile(name), prefix + randomSecret());
+  const file = home.secretFile(name);
+  const mayBeInUse = name.endsWith("-key") && existsSync(file) && existsSync(home.path("postgres"));
+  if (!hasSecret(home, name) && !mayBeInUse) writePrivate(file, prefix + randomSecret());
   return home.readSecret(name);
 }
 
@@ -79,7 +108,24 @@ export function randomSecret(): string {
 /** Whole or not at all, and for this user only. */
 export function writePrivate(path: string, text: string): void {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  writeFileAtomic.sync(path, text, { mode: 0o600 });
+  writeFileAtomic.sync(path, "", {
+    mode: 0o600,
+    // The library's own write would take a part for the whole when the disk fills.
+    tmpfileCreated: (partial) => writeFileSync(partial, text),
+  });
+  syncFolder(dirname(path));
+}
+
+/** Until its folder is on disk, a power loss can undo a file's renaming. */
+function syncFolder(path: string): void {
+  const folder = openSync(path, "r");
+  try {
+    fsyncSync(folder);
+  } catch {
+    // Some network file systems cannot do this.
+  } finally {
+    closeSync(folder);
+  }
 }
 
 function firstDirectory(): DirectoryFile {

@@ -1,6 +1,4 @@
-import { mkdirSync } from "node:fs";
 import { createRequire } from "node:module";
-import { tmpdir } from "node:os";
 import { createClient } from "@connectrpc/connect";
 import { refusal } from "#api/refusal";
 import type { Home, RunInfo } from "#cli/home";
@@ -23,11 +21,13 @@ import { runWorkerSettings } from "../../../services/run-worker/settings.ts";
 import { schedulerSettings } from "../../../services/scheduler/settings.ts";
 import { createAuthority } from "./certificates.ts";
 import type { Daemon, Program } from "./child.ts";
-import { projectRootHolds, projectRootSetting } from "./confinement/project-root.ts";
+import { projectRootSetting } from "./confinement/project-root.ts";
+import { watchedFolders } from "./disks.ts";
 import { natsUrl } from "./nats.ts";
 import { databaseUrl } from "./postgres.ts";
 import { firstOwner, keptSecret, writePrivate } from "./prepare-home.ts";
 import type { Programs } from "./programs.ts";
+import { scratchTag } from "./temporary-folder.ts";
 
 export interface Layout {
   home: Home;
@@ -99,6 +99,7 @@ function environmentOf(
   { home, programs, ports, environment }: Layout,
 ): NodeJS.ProcessEnv {
   const schema = schemas[name];
+  const folders = watchedFolders(home, environment);
   const own: Record<string, (() => string | undefined) | undefined> = {
     ERRAND_LISTEN: () => loopback(ports[name]),
     ERRAND_REPLICA_ADDRESS: () => loopback(ports[name]),
@@ -126,6 +127,11 @@ function environmentOf(
     ERRAND_WORKER_KEY: () => keptSecret(home, "worker-key"),
     ERRAND_MESSENGER_KEY: () => keptSecret(home, "messenger-key"),
 
+    ERRAND_WATCH_HOME: () => folders.home,
+    ERRAND_WATCH_TEMPORARY: () => folders.temporary,
+    ERRAND_WATCH_PROJECTS: () => folders.projects,
+
+    ERRAND_SCRATCH_TAG: () => scratchTag(home),
     ERRAND_CHROMIUM: () => programs.chromium,
     ERRAND_XVFB: () => programs.xvfb,
     ERRAND_PDFTOTEXT: () => programs.pdftotext,
@@ -139,18 +145,9 @@ function environmentOf(
     ...env,
     // glibc would keep a heap for each of Node's threads.
     MALLOC_ARENA_MAX: "1",
-    TMPDIR: temporaryFolder(home, environment),
+    TMPDIR: folders.temporary,
     NODE_EXTRA_CA_CERTS: environment.NODE_EXTRA_CA_CERTS,
   };
-}
-
-/** Chromium keeps its profile and its display's cookie there, so the run-worker must not see it. */
-function temporaryFolder(home: Home, environment: NodeJS.ProcessEnv): string | undefined {
-  const usual = [environment.TMPDIR || tmpdir(), "/tmp"];
-  if (!usual.some((folder) => projectRootHolds(home, environment, folder)))
-    return environment.TMPDIR;
-  mkdirSync(home.path("tmp"), { recursive: true, mode: 0o700 });
-  return home.path("tmp");
 }
 
 /** The operator gives the gateway's port, and the other services take those after it. */

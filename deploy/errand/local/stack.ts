@@ -1,7 +1,9 @@
 import { once } from "node:events";
-import { rmSync } from "node:fs";
+import { mkdirSync, rmSync } from "node:fs";
 import { createServer } from "node:http";
 import type { Home, RunInfo } from "#cli/home";
+import { birthOf } from "#cli/processes";
+import { measurePlaces, type Place } from "#runtime/disk-room";
 import { listen } from "#runtime/listen";
 import { serviceNames } from "#runtime/service-names";
 import { type Daemon, runToEnd, Supervised } from "./child.ts";
@@ -9,6 +11,7 @@ import { claimHome } from "./claim-home.ts";
 import { type Confinement, checkConfinement } from "./confinement/check.ts";
 import { confine } from "./confinement/confine.ts";
 import type { StackStatus } from "./control.ts";
+import { blameFullDisk, keepReserve, watchedFolders } from "./disks.ts";
 import { rotateLogs } from "./logs.ts";
 import { prepareNats } from "./nats.ts";
 import { freePort, publicPorts, rememberPort } from "./ports.ts";
@@ -17,6 +20,7 @@ import { prepareHome, randomSecret, writePrivate } from "./prepare-home.ts";
 import { findPrograms } from "./programs.ts";
 import { type Layout, migrationProgram, prepareServices } from "./services.ts";
 import { interrupted } from "./stop-signal.ts";
+import { clearLeftovers } from "./temporary-folder.ts";
 
 export interface StackOptions {
   port?: number;
@@ -34,6 +38,7 @@ export class Stack {
   private starting: Promise<void> = Promise.resolve();
   private addresses = { url: "", grpcAddress: "" };
   private confinement: Confinement | undefined;
+  private folders: Partial<Record<Place, string>> = {};
   /** Aborts as soon as anyone asks the stack to stop. */
   readonly stopping = this.controller.signal;
   /** Resolves once all has stopped. A start under way gives up first, so that it adds nothing after. */
@@ -54,8 +59,9 @@ export class Stack {
       await stack.starting;
       return stack;
     } catch (error) {
+      const cause = blameFullDisk(home, error);
       await stack.stop();
-      throw error;
+      throw cause;
     }
   }
 
@@ -75,6 +81,7 @@ export class Stack {
       pid: process.pid,
       processes: await Promise.all(processes),
       confinement: this.confinement,
+      disks: measurePlaces(this.folders),
     };
   }
 
@@ -82,9 +89,12 @@ export class Stack {
     const { home, stopping } = this;
     const programs = findPrograms({ ...process.env, ...environment }, home);
     prepareHome(home);
+    // Before the first write, which may need the room that this gives up.
+    this.stopSteps.push(keepReserve(home));
     this.stopSteps.push(await claimHome(home, stopping));
     await this.serveControl();
     await this.keepLogsSmall();
+    this.prepareFolders(environment);
     const ports = { ...(await publicPorts(home, port)) } as Layout["ports"];
     for (const name of ["postgres", "nats", ...serviceNames] as const)
       ports[name] = await freePort();
@@ -100,7 +110,13 @@ export class Stack {
       url: `http://127.0.0.1:${ports.http}`,
       grpcAddress: `127.0.0.1:${ports.grpc}`,
     };
-    const info: RunInfo = { pid: process.pid, ...this.addresses, ports };
+    const info: RunInfo = {
+      pid: process.pid,
+      birth: birthOf(process.pid),
+      home: home.root,
+      ...this.addresses,
+      ports,
+    };
     rememberPort(home, ports.http);
     writePrivate(home.runFile, JSON.stringify(info, null, 2));
     this.stopSteps.push(() => rmSync(home.runFile, { force: true }));
@@ -121,6 +137,14 @@ export class Stack {
       this.stopSteps.push(confined.close);
       return confined.daemon;
     });
+  }
+
+  private prepareFolders(environment: NodeJS.ProcessEnv): void {
+    const folders = watchedFolders(this.home, environment);
+    if (folders.temporary === this.home.path("tmp"))
+      mkdirSync(folders.temporary, { recursive: true, mode: 0o700 });
+    clearLeftovers(this.home, folders.temporary);
+    this.folders = folders;
   }
 
   private async keepLogsSmall(): Promise<void> {

@@ -22,6 +22,9 @@ export function explainDatabaseError(error: unknown): Failure | undefined {
   if (["22021", "22P05", "08P01"].includes(code)) {
     return failure("INVALID_REQUEST", "The text holds a NUL character. Remove it and try again.");
   }
+  if (code === "53100") {
+    return failure("SERVICE_UNAVAILABLE", "The database's disk is full. Make room, and try again.");
+  }
   if (passing.test(code) || (!code && isLostConnection(error))) {
     return failure("SERVICE_UNAVAILABLE", "The database did not answer. Try again in a moment.");
   }

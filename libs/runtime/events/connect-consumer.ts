@@ -1,5 +1,5 @@
 import type { Runtime } from "../service.ts";
-import { connectNats } from "./connection.ts";
+import { connectNats, queueStorageOf } from "./connection.ts";
 import { consume } from "./consumer.ts";
 import type { Events } from "./events.ts";
 
@@ -7,5 +7,5 @@ import type { Events } from "./events.ts";
 export async function connectConsumer(runtime: Runtime, url: string): Promise<Events["consume"]> {
   const nats = await connectNats(runtime, url);
   runtime.onStop(() => nats.close());
-  return (...parameters) => consume(runtime, nats, ...parameters);
+  return (...parameters) => consume(runtime, nats, queueStorageOf(url), ...parameters);
 }

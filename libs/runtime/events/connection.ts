@@ -1,5 +1,5 @@
 import { isIP } from "node:net";
-import { type ConnectionOptions, connect, type NatsConnection } from "nats";
+import { type ConnectionOptions, connect, type NatsConnection, StorageType } from "nats";
 import { refusal } from "#api/refusal";
 import type { Runtime } from "../service.ts";
 import { waitFor } from "../wait-for.ts";
@@ -29,13 +29,16 @@ export function connectNats(
 /** `tls://` demands TLS, and verifies the server against the file in `?ca=` or the public authorities. */
 function readNatsUrl(url: string): ConnectionOptions {
   const { protocol, host, hostname, username, password, searchParams } = new URL(url);
-  const { ca, ...unknown } = Object.fromEntries(searchParams);
+  const { ca, storage = "file", ...unknown } = Object.fromEntries(searchParams);
   const hasTls = protocol === "tls:";
   if (Object.keys(unknown).length > 0 || !(hasTls || (protocol === "nats:" && !ca))) {
     throw refusal(
       "SETTING_INVALID",
       "Correct ERRAND_NATS_URL: expected nats://…, tls://… or tls://…?ca=FILE.",
     );
+  }
+  if (storage !== "file" && storage !== "memory") {
+    throw refusal("SETTING_INVALID", "Correct ERRAND_NATS_URL: storage must be file or memory.");
   }
   // The client passes these on to Node, which would otherwise check an address against "localhost".
   const tls = { caFile: ca, host: hostname, servername: isIP(hostname) ? undefined : hostname };
@@ -47,4 +50,10 @@ function readNatsUrl(url: string): ConnectionOptions {
     // Its own look-up knows no search domains, which a cluster's names need.
     resolve: false,
   };
+}
+
+/** With `?storage=memory`, NATS keeps the queues in memory. What it loses, the outboxes send again. */
+export function queueStorageOf(url: string): StorageType {
+  const isInMemory = new URL(url).searchParams.get("storage") === "memory";
+  return isInMemory ? StorageType.Memory : StorageType.File;
 }

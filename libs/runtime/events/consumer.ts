@@ -6,6 +6,7 @@ import {
   type NatsConnection,
   nanos,
   RetentionPolicy,
+  type StorageType,
 } from "nats";
 import { startLoop } from "../loop.ts";
 import { validate } from "../rpc/validation.ts";
@@ -19,6 +20,7 @@ import { type EventOf, eventSubject, receiptSubject, type Topic, topics } from "
 export function consume<T extends Topic>(
   { log, onStop }: Runtime,
   nats: NatsConnection,
+  storage: StorageType,
   topic: T,
   handle: (event: EventOf<T>) => Promise<unknown>,
   atOnce = 1,
@@ -39,7 +41,7 @@ export function consume<T extends Topic>(
 
   let consumer: Consumer | undefined;
   const loop = startLoop(log, `consuming ${topic}`, async () => {
-    const current = consumer ?? (await declareQueue(nats, topic));
+    const current = consumer ?? (await declareQueue(nats, storage, topic));
     // After a silence or an error the queue is declared again, since NATS may have lost its disk.
     consumer = undefined;
     // The client repeats a pull by itself when it reconnects, and fails it if the queue has gone.
@@ -70,12 +72,17 @@ function decode<T extends Topic>(topic: T, bytes: Uint8Array): EventOf<T> | unde
   }
 }
 
-async function declareQueue(nats: NatsConnection, topic: Topic): Promise<Consumer> {
+async function declareQueue(
+  nats: NatsConnection,
+  storage: StorageType,
+  topic: Topic,
+): Promise<Consumer> {
   const manager = await nats.jetstreamManager({ checkAPI: false });
   await manager.streams.add({
     name: topic,
     subjects: [eventSubject(topic)],
     retention: RetentionPolicy.Workqueue,
+    storage,
     duplicate_window: nanos(60_000),
   });
   const name = topics[topic].to;

@@ -1,5 +1,5 @@
 import type { Runtime } from "../service.ts";
-import { connectNats } from "./connection.ts";
+import { connectNats, queueStorageOf } from "./connection.ts";
 import { consume } from "./consumer.ts";
 import { type Commit, startOutbox } from "./outbox.ts";
 import { type EventOf, signalSubject, type Topic } from "./topics.ts";
@@ -36,6 +36,6 @@ export async function connectEvents(runtime: Runtime, url: string): Promise<Even
         return () => subscription.unsubscribe();
       },
     },
-    consume: (...parameters) => consume(runtime, nats, ...parameters),
+    consume: (...parameters) => consume(runtime, nats, queueStorageOf(url), ...parameters),
   };
 }

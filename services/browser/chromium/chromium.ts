@@ -1,4 +1,6 @@
+import { tmpdir } from "node:os";
 import { refusal } from "#api/refusal";
+import { measureRoom } from "#runtime/disk-room";
 import type { Runtime } from "#runtime/service";
 import type { BrowserSettings } from "../settings.ts";
 import type { BlankPage } from "./blank-page.ts";
@@ -72,9 +74,14 @@ export class Chromium {
         if (lacksSandbox(err)) this.goWithoutSandbox();
       }
     }
+    const disk = measureRoom(tmpdir());
+    const cause =
+      disk?.room === "full" || disk?.room === "low"
+        ? `The temporary folder ${disk.words}.`
+        : "The browser service's log has the cause.";
     throw refusal(
       "BROWSER_START_FAILED",
-      `Chromium did not start in ${startTries} tries. The browser service's log has the cause.`,
+      `Chromium did not start in ${startTries} tries. ${cause}`,
     );
   }
 

@@ -19,9 +19,11 @@ orders=$(cat)
 echo "$orders" | while read -r signal pid; do kill -s "$signal" -- "$pid"; done
 sleep 0.2; rm -rf "$1" || { sleep 2; rm -rf "$1"; }`;
 
+export const scratchPrefix = (tag = "") => `errand-chromium-${tag}`;
+
 /** A small shell does the cleaning up when its pipe closes, which happens even if this service is killed. */
 export async function createScratch(): Promise<Scratch> {
-  const folder = await mkdtemp(join(tmpdir(), "errand-chromium-"));
+  const folder = await mkdtemp(join(tmpdir(), scratchPrefix(process.env.ERRAND_SCRATCH_TAG)));
   const janitor = spawn("/bin/sh", ["-c", janitorScript, "errand-janitor", folder], {
     stdio: ["pipe", "ignore", "ignore"],
     env: { PATH: process.env.PATH },

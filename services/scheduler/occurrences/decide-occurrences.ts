@@ -11,7 +11,7 @@ import type { Work } from "../work.ts";
 import type { OccurrenceRow } from "./occurrence-row.ts";
 import { mostCounted, tryPlan } from "./plan-due.ts";
 
-type Facts = Pick<Work, "directory" | "now">;
+type Facts = Pick<Work, "directory" | "now" | "diskLastFull">;
 
 const overlap = failure(
   "TASK_OVERLAP",
@@ -48,16 +48,23 @@ export function decideDue(
   }
   const { run, missed, next } = plan;
   const rows = run ? [decideOccurrence(facts, task, run, obstacle)] : [];
-  if (missed > 0) rows.push(missedOccurrence(task, firstDue, missed, facts.now));
+  if (missed > 0) rows.push(missedOccurrence(task, firstDue, missed, facts));
   return { rows, next };
 }
 
-function missedOccurrence(task: LockedTask, first: Date, count: number, now: Date): OccurrenceRow {
+function missedOccurrence(
+  task: LockedTask,
+  first: Date,
+  count: number,
+  { now, diskLastFull }: Facts,
+): OccurrenceRow {
   const amount = count < mostCounted ? count : `At least ${count}`;
   const times = count === 1 ? "A due time" : `${amount} due times`;
+  const lastFull = diskLastFull?.();
+  const wasFull = lastFull && lastFull >= first && lastFull <= now;
   const cause = failure(
     "DUE_TIME_MISSED",
-    `${times} passed while Errand was stopped or asleep.`,
+    `${times} passed while ${wasFull ? "Errand's disk was full" : "Errand was stopped or asleep"}.`,
     nextStep("RUN_TASK"),
   );
   // A moment earlier, so that history lists it before the late run that follows it.

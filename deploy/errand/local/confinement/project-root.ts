@@ -18,7 +18,7 @@ export function projectRootSetting(home: Home, environment: NodeJS.ProcessEnv): 
   return resolve(home.root, environment.ERRAND_PROJECT_ROOT || "projects/{tenant}/{principal}");
 }
 
-function findProjectRoot(home: Home, environment: NodeJS.ProcessEnv): ProjectRoot {
+export function findProjectRoot(home: Home, environment: NodeJS.ProcessEnv): ProjectRoot {
   const setting = projectRootSetting(home, environment);
   const perOwner = /\/[^/]*\{(tenant|principal)\}.*/s.exec(setting)?.[0] ?? "";
   const given = setting.slice(0, setting.length - perOwner.length) || "/";

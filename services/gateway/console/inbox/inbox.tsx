@@ -33,7 +33,7 @@ const views = {
     description: "A task reports here whenever it finds something new.",
   },
   Trouble: {
-    kinds: [NoticeKind.FAILURE, NoticeKind.PAUSED, NoticeKind.MISSED],
+    kinds: [NoticeKind.FAILURE, NoticeKind.PAUSED, NoticeKind.MISSED, NoticeKind.WARNING],
     title: "No trouble",
     description: "Nothing has failed, been paused or been missed.",
   },

@@ -45,6 +45,7 @@ const looks: Record<NoticeKind, { icon: LucideIcon; color?: string; label: strin
   [NoticeKind.FAILURE]: { icon: CircleAlert, color: "red", label: "Failed" },
   [NoticeKind.PAUSED]: { icon: Pause, color: "red", label: "Paused" },
   [NoticeKind.MISSED]: { icon: CalendarX, color: "yellow", label: "Missed" },
+  [NoticeKind.WARNING]: { icon: CircleAlert, color: "yellow", label: "Warning" },
   [NoticeKind.RECOVERED]: { icon: Check, color: "green", label: "Working again" },
   [NoticeKind.WAITING]: { icon: Hourglass, color: "yellow", label: "Waiting" },
 };

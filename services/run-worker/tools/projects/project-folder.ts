@@ -1,8 +1,20 @@
 import { isUtf8 } from "node:buffer";
 import { randomUUID } from "node:crypto";
-import { appendFile, lstat, mkdir, readdir, readFile, realpath, unlink } from "node:fs/promises";
+import {
+  appendFile,
+  chmod,
+  chown,
+  lstat,
+  mkdir,
+  readdir,
+  readFile,
+  realpath,
+  rename,
+  rm,
+  unlink,
+  writeFile,
+} from "node:fs/promises";
 import { basename, dirname, join, relative, sep } from "node:path";
-import writeFileAtomic from "write-file-atomic";
 import { refusal } from "#api/refusal";
 import { confine } from "./confine.ts";
 
@@ -64,7 +76,24 @@ export class ProjectFolder {
   async write(path: string, text: string, append = false): Promise<void> {
     const file = await this.target(path);
     await mkdir(dirname(file), { recursive: true }).catch(explain(path));
-    await (append ? appendFile(file, text) : writeFileAtomic(file, text)).catch(explain(path));
+    await (append ? appendFile(file, text) : this.replace(file, text)).catch(explain(path));
+  }
+
+  /** The old text stays until all of the new is on disk, so a full disk or a power loss cuts nothing short. */
+  private async replace(file: string, text: string): Promise<void> {
+    const partial = join(dirname(file), partialFileName(randomUUID()));
+    const old = await lstat(file).catch(() => undefined);
+    try {
+      await writeFile(partial, text, { flag: "wx", flush: true, mode: old?.mode });
+      if (old) {
+        // Only root may give a file to another user.
+        await chown(partial, old.uid, old.gid).catch(() => {});
+        await chmod(partial, old.mode);
+      }
+      await rename(partial, file);
+    } finally {
+      await rm(partial, { force: true });
+    }
   }
 
   /** The file's text with its one `oldText` replaced. A file with CRLF line ends keeps them. */
@@ -90,6 +119,7 @@ export class ProjectFolder {
 
 export function explain(path: string) {
   return ({ code }: NodeJS.ErrnoException): never => {
+    if (code === "ENOSPC") throw unusable(path, "cannot be written: the disk is full (ENOSPC)");
     throw unusable(path, code === "ENOENT" ? "does not exist" : `cannot be used (${code})`);
   };
 }
