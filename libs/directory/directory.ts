@@ -108,3 +108,8 @@ export function followDirectory(path: string, report: (error: unknown) => void):
 export function ownerOf({ tenant, principal }: Owner): Owner {
   return { tenant, principal };
 }
+
+/** The same text for the same owner, for use as a key. */
+export function ownerKey({ tenant, principal }: Owner): string {
+  return JSON.stringify([tenant, principal]);
+}

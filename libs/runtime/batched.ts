@@ -8,7 +8,7 @@ interface Call<Item, Result> {
 }
 
 /** A batch that is stuck, say on a frozen replica, holds up the next no longer than this. */
-const longestWaitMs = 50;
+const longestWaitMs = 250;
 
 /**
  * Turns work on many items into a call for one. A lone call starts at once, and those that come

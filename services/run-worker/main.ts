@@ -7,13 +7,15 @@ import { startRetention } from "#runtime/database/retention";
 import { connectEvents } from "#runtime/events/events";
 import { runService } from "#runtime/service";
 import { WorkTimeRow } from "./agent/budget/on-the-clock.ts";
+import { createStepStore } from "./agent/store-steps.ts";
 import { StepRow } from "./agent/transcript.ts";
 import { ConversationRow } from "./conversations/conversation-row.ts";
 import { forgetConversations } from "./conversations/forget.ts";
+import { createAnswerFinder } from "./conversations/previous-answer.ts";
 import { RunRow } from "./conversations/run-row.ts";
 import { migrations } from "./migrations.ts";
 import { createCatalog } from "./models/catalog.ts";
-import { modelEntities } from "./models/model-rows.ts";
+import { CatalogRow, DailySpendRow, SpendHoldRow } from "./models/model-rows.ts";
 import { createModelRpc } from "./models/model-rpc.ts";
 import { createInboxRpc } from "./notices/inbox-rpc.ts";
 import { NoticeRow } from "./notices/notice-row.ts";
@@ -65,7 +67,9 @@ await runService({
     TroubleRow,
     SourceTroubleRow,
     WorkTimeRow,
-    ...modelEntities,
+    CatalogRow,
+    DailySpendRow,
+    SpendHoldRow,
   ],
   backlog: {
     ready_runs: "run where ready_at <= now()",
@@ -80,6 +84,8 @@ await runService({
       commit,
       signals,
       catalog: createCatalog(runtime, settings),
+      storeSteps: createStepStore(db),
+      findPreviousAnswer: createAnswerFinder(db),
       consent: client(AuthorityService, "consent", settings.ERRAND_CONSENT_ADDRESS),
       browser: (service, replica = settings.ERRAND_BROWSER_ADDRESS) =>
         client(service, "browser", replica),
@@ -87,13 +93,11 @@ await runService({
 
     const pool = startPool(worker);
     consume("occurrences", async ({ runs }) => {
-      await enqueue(db, runs, false);
-      pool.wake();
+      pool.wake(await enqueue(db, runs, false));
     });
     consume("admissions", async ({ runs }) => {
       await endWaitsOfRuns(db, runs);
-      await enqueue(db, runs, true);
-      pool.wake(runs);
+      pool.wake(await enqueue(db, runs, true), runs);
     });
     for (const topic of ["notices", "waits"] as const)
       consume(topic, (event) =>
@@ -101,8 +105,7 @@ await runService({
       );
     consume("sign-ins", async ({ profileId: siteId }) => {
       await noteSignIn(db, siteId);
-      await wakeForSignIn(db, siteId);
-      pool.wake();
+      pool.wake(await wakeForSignIn(db, siteId));
     });
     consume("deletions", (event) => forgetConversations(db, event));
     startIndexing(runtime);

@@ -1,9 +1,10 @@
 import { create, fromBinary, toJsonString } from "@bufbuild/protobuf";
 import { OutcomeSchema, RunStatus } from "#proto/errand/conversation/v1/conversation_service";
-import { NoticesForwardedSchema, RunEndedSchema } from "#proto/errand/event/v1/event";
+import { NoticesForwardedSchema, RunsEndedSchema } from "#proto/errand/event/v1/event";
 import type { Database } from "#runtime/database/database";
 import { cutByRestore, type ProjectMove } from "#runtime/database/restore";
 import { sql } from "#runtime/database/sql";
+import { endedRunsOf } from "#runtime/events/ended-runs";
 
 const cancelled = create(OutcomeSchema, { status: RunStatus.CANCELLED, failure: cutByRestore });
 
@@ -26,6 +27,8 @@ export async function restoreRunWorker(tx: Database, { from, to }: ProjectMove) 
   const outcomes = await sql<{ payload: Buffer }>(tx)`select payload from outbox`;
   return {
     unsent: forwarded.flatMap(({ payload }) => fromBinary(NoticesForwardedSchema, payload).notices),
-    ended: outcomes.map(({ payload }) => fromBinary(RunEndedSchema, payload).runId),
+    ended: outcomes
+      .flatMap(({ payload }) => endedRunsOf(fromBinary(RunsEndedSchema, payload)))
+      .map(({ runId }) => runId),
   };
 }

@@ -20,7 +20,7 @@ export const runWorkerSettings = serviceSettings.extend({
       'expected "conversation", "none" or a profile id',
     )
     .default("conversation"),
-  /** How many scheduled runs work at once. Messages have as many slots again, of their own. */
+  /** How many scheduled runs work at once. Messages have as many slots again. While one owner holds many, others borrow up to as many more. */
   ERRAND_RUN_SLOTS: z.coerce.number().int().min(1).default(32),
   /** How long a dead replica's runs and deliveries wait before another takes them. A replica that stalls for longer loses them too. */
   ERRAND_TAKEOVER_SECONDS: takeoverSeconds,

@@ -4,6 +4,8 @@ import type { AuthorityService } from "#proto/errand/consent/v1/authority_servic
 import type { Signals } from "#runtime/events/events";
 import type { Commit } from "#runtime/events/outbox";
 import type { Runtime } from "#runtime/service";
+import type { StoreSteps } from "./agent/store-steps.ts";
+import type { FindPreviousAnswer } from "./conversations/previous-answer.ts";
 import type { Catalog } from "./models/catalog.ts";
 import type { RunWorkerSettings } from "./settings.ts";
 
@@ -14,6 +16,9 @@ export interface Worker extends Runtime {
   /** Keyed by run id: text that the model is writing, or none to say that the run has changed. */
   signals: Signals;
   catalog: Catalog;
+  /** These two serve many runs with one statement. */
+  storeSteps: StoreSteps;
+  findPreviousAnswer: FindPreviousAnswer;
   consent: Client<typeof AuthorityService>;
   /** The browser service: any replica, or the one at `replica`. */
   browser<S extends DescService>(service: S, replica?: string): Client<S>;

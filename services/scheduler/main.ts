@@ -7,6 +7,7 @@ import { TaskAdmissionService } from "#proto/errand/scheduler/v1/task_admission_
 import { TaskService } from "#proto/errand/task/v1/task_service";
 import { batched } from "#runtime/batched";
 import { startRetention } from "#runtime/database/retention";
+import { endedRunsOf } from "#runtime/events/ended-runs";
 import { connectEvents } from "#runtime/events/events";
 import { runService } from "#runtime/service";
 import { createChatRpc } from "./chat/chat-rpc.ts";
@@ -26,7 +27,8 @@ import { RevisionRow } from "./tasks/revision-row.ts";
 import { TaskRow } from "./tasks/task-row.ts";
 import type { Transact } from "./work.ts";
 
-const outcomesAtOnce = 100;
+const outcomesAtOnce = 250;
+const eventsAtOnce = 16;
 
 await runService({
   name: "scheduler",
@@ -61,7 +63,11 @@ await runService({
     const recordOutcome = batched(outcomesAtOnce, (events: RunEnded[]) =>
       transact((work) => recordOutcomes(work, events)).finally(scheduling.wake),
     );
-    consume("outcomes", recordOutcome, outcomesAtOnce);
+    consume(
+      "outcomes",
+      (event) => Promise.all(endedRunsOf(event).map(recordOutcome)),
+      eventsAtOnce,
+    );
     consume("sign-ins-for-tasks", ({ profileId }) =>
       transact((work) => resumeAfterSignIn(work, profileId)).finally(scheduling.wake),
     );

@@ -8,6 +8,13 @@ export async function lock(tx: Database, name: string): Promise<void> {
   await sql(tx)`select pg_advisory_xact_lock(hashtextextended(${name}, 0))`;
 }
 
+/** Takes each name's `lock`, in an order that rules out deadlock. */
+export async function lockAll(tx: Database, names: string[]): Promise<void> {
+  await sql(tx)`
+    select pg_advisory_xact_lock(hashtextextended(name, 0))
+    from unnest(${[...new Set(names)].sort()}::text[]) as name`;
+}
+
 /** Waits for a `lock` of that name, and makes one wait, but lets others that share it go on. */
 export async function shareLock(tx: Database, name: string): Promise<void> {
   await sql(tx)`select pg_advisory_xact_lock_shared(hashtextextended(${name}, 0))`;

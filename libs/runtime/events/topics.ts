@@ -3,7 +3,7 @@ import {
   ConversationsDeletedSchema,
   NoticesForwardedSchema,
   NoticesRaisedSchema,
-  RunEndedSchema,
+  RunsEndedSchema,
   RunsReadySchema,
   SignedInSchema,
 } from "#proto/errand/event/v1/event";
@@ -18,7 +18,7 @@ export const topics = {
   deletions: { from: "consent", to: "run-worker", schema: ConversationsDeletedSchema },
   "sign-ins": { from: "browser", to: "run-worker", schema: SignedInSchema },
   "sign-ins-for-tasks": { from: "browser", to: "scheduler", schema: SignedInSchema },
-  outcomes: { from: "run-worker", to: "scheduler", schema: RunEndedSchema },
+  outcomes: { from: "run-worker", to: "scheduler", schema: RunsEndedSchema },
   "notices-for-channels": { from: "run-worker", to: "messenger", schema: NoticesForwardedSchema },
   "waits-for-channels": { from: "consent", to: "messenger", schema: NoticesRaisedSchema },
   "deletions-for-channels": {

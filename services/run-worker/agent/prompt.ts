@@ -4,7 +4,7 @@ import { estimateTokens } from "#observation/render";
 import { untrusted } from "#observation/untrusted";
 import { Protocol } from "#proto/errand/model/v1/model_service";
 import { attributedPrompt, attributionGuidance } from "../conversations/attribution.ts";
-import { findExchanges, findPreviousAnswer } from "../conversations/exchanges.ts";
+import { findExchanges } from "../conversations/exchanges.ts";
 import type { Entry } from "../models/owner-catalog.ts";
 import { say } from "../models/wire/call-model.ts";
 import { shorten, totalSize } from "./context-window.ts";
@@ -79,7 +79,7 @@ type Recall = (maxTokens: number) => LanguageModelV3Message[];
 export async function loadPast(attempt: Attempt): Promise<Recall> {
   const { worker, seed } = attempt;
   if (seed.task) {
-    const previous = await findPreviousAnswer(worker.db, seed);
+    const previous = await worker.findPreviousAnswer(seed);
     if (!previous) return () => [];
     const time = localTime(previous.at.getTime(), timeZoneOf(attempt));
     return (maxTokens) => previousAnswer(previous.answer, time, maxTokens);

@@ -3,11 +3,10 @@ import { create } from "@bufbuild/protobuf";
 import { assertDefined } from "#api/assert-defined";
 import { type Usage, UsageSchema } from "#proto/errand/common/v1/execution";
 import { defineRow, ownedColumns } from "#runtime/database/columns";
-import type { Database } from "#runtime/database/database";
-import { sql } from "#runtime/database/sql";
 import { type Reply, type ReplyPart, textOf } from "../models/wire/read-reply.ts";
+import type { Worker } from "../worker.ts";
 import type { Limit } from "./budget/limits.ts";
-import { type Claim, ClaimLost } from "./claim.ts";
+import type { Claim } from "./claim.ts";
 import { storable } from "./storable.ts";
 import type { Correction, ReadAhead, ToolResult } from "./tool.ts";
 import {
@@ -67,20 +66,20 @@ export class Transcript {
   private unstored: Step[] = [];
 
   private constructor(
-    private readonly db: Database,
+    private readonly worker: Pick<Worker, "db" | "storeSteps">,
     private readonly claim: Claim,
     readonly steps: Step[],
   ) {}
 
-  static async load(db: Database, claim: Claim): Promise<Transcript> {
-    if (claim.attempt === 1) return new Transcript(db, claim, []);
-    const rows = await db.find(StepRow, { runId: claim.id }, { orderBy: { number: "asc" } });
+  static async load(worker: Worker, claim: Claim): Promise<Transcript> {
+    if (claim.attempt === 1) return new Transcript(worker, claim, []);
+    const rows = await worker.db.find(StepRow, { runId: claim.id }, { orderBy: { number: "asc" } });
     const steps = rows.map(({ content }) => content);
     const turns = steps.filter((step) => step.kind === "model");
     // Later turns reasoned from the text that was withheld, so their prompts cannot be made again.
     const typed = turns.flatMap(callsOf).flatMap(typedArguments);
     if (typed.some(([, value]) => value === withheld)) for (const turn of turns) turn.frame = "";
-    return new Transcript(db, claim, steps);
+    return new Transcript(worker, claim, steps);
   }
 
   /** Begins with what was read ahead, in memory only: a run that needs no model stores no page. */
@@ -94,7 +93,7 @@ export class Transcript {
   /** Stores what the run began with, all or nothing. Says whether there was anything to store. */
   async storeBeginning(): Promise<boolean> {
     if (this.unstored.length === 0) return false;
-    await this.insert(this.unstored, 0);
+    await this.worker.storeSteps(this.claim, this.unstored, 0);
     this.unstored = [];
     return true;
   }
@@ -106,19 +105,8 @@ export class Transcript {
     const pending = this.pendingCall();
     const isDenial = step.kind === "tool" && step.failure?.reason === "ACTION_DENIED";
     if (isDenial && pending && this.uncleared.has(pending)) this.denied.push(pending);
-    await this.insert([this.storedForm(step)], this.steps.length);
+    await this.worker.storeSteps(this.claim, [this.storedForm(step)], this.steps.length);
     this.steps.push(step);
-  }
-
-  private async insert(steps: Step[], firstNumber: number): Promise<void> {
-    const written = await sql(this.db)`
-      insert into step (run_id, number, tenant, principal, content)
-      select id, ${firstNumber} + position - 1, tenant, principal, content
-      from run, json_array_elements(${JSON.stringify(steps)}) with ordinality as given (content, position)
-      where id = ${this.claim.id} and attempt = ${this.claim.attempt} and status = 'running'
-      for share of run
-      returning number`;
-    if (written.length === 0) throw new ClaimLost();
   }
 
   /** Stores what the pending call types, once the browser has found that its field takes no secret. */
@@ -127,7 +115,7 @@ export class Transcript {
     if (!call || !this.uncleared.delete(call)) return;
     const number = this.steps.findLastIndex(({ kind }) => kind === "model");
     const content = this.storedForm(assertDefined(this.steps[number]));
-    await this.db.nativeUpdate(StepRow, { runId: this.claim.id, number }, { content });
+    await this.worker.db.nativeUpdate(StepRow, { runId: this.claim.id, number }, { content });
   }
 
   private storedForm(step: Step): Step {

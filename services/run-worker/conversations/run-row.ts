@@ -17,7 +17,7 @@ export const RunRow = defineRow("Run", (p) => ({
   status: enumColumn(RunStatusSchema),
   /** When a worker may claim it. While it runs, that is the end of its lease. Null once ended. */
   readyAt: p.datetime().nullable(),
-  /** Its place in the queue, in which tenants take turns. */
+  /** Its place among its owner's queued runs. */
   turn: p.bigint("number"),
   /** What it is waiting for. */
   wait: messageColumn(FailureSchema).nullable(),
@@ -25,6 +25,8 @@ export const RunRow = defineRow("Run", (p) => ({
   woken: p.boolean(),
   /** Rises with each claim, and fences every write of an earlier one. */
   attempt: p.integer(),
+  /** How many of its attempts have met an unexpected error. */
+  faults: p.integer(),
   /** This and the seed are absent until consent has opened the run. */
   conversationId: p.uuid().nullable(),
   seed: messageColumn(SeedSchema).nullable(),

@@ -1,11 +1,14 @@
-import { clone, create } from "@bufbuild/protobuf";
+import { clone, create, type JsonValue } from "@bufbuild/protobuf";
 import { assertDefined } from "#api/assert-defined";
 import { nextStep } from "#api/next-step";
 import { refusal } from "#api/refusal";
-import { type Owner, ownerOf } from "#directory/directory";
+import { type Owner, ownerKey, ownerOf } from "#directory/directory";
 import { StoredCatalogSchema, type StoredProvider } from "#proto/errand/model/v1/catalog";
+import { batched } from "#runtime/batched";
+import { readStored } from "#runtime/database/columns";
 import type { Database } from "#runtime/database/database";
 import { lock } from "#runtime/database/locks";
+import { sql } from "#runtime/database/sql";
 import { seal, unseal } from "#runtime/seal";
 import type { Runtime } from "#runtime/service";
 import type { RunWorkerSettings } from "../settings.ts";
@@ -13,12 +16,14 @@ import { presets } from "./known-models.ts";
 import { CatalogRow } from "./model-rows.ts";
 import { OwnerCatalog, type Source } from "./owner-catalog.ts";
 import { CapQueue } from "./spend/cap-queue.ts";
-import { DailySpend } from "./spend/daily-spend.ts";
+import { createDailySpend } from "./spend/daily-spend.ts";
 import { createTransport } from "./wire/transport.ts";
 
 export type Catalog = ReturnType<typeof createCatalog>;
 
 type Endpoint = Pick<StoredProvider, "id" | "url">;
+
+const ownersAtOnce = 100;
 
 /** Every owner's catalog: the providers whose keys the operator set, then the owner's own. */
 export function createCatalog(runtime: Runtime, settings: RunWorkerSettings) {
@@ -43,9 +48,12 @@ export function createCatalog(runtime: Runtime, settings: RunWorkerSettings) {
     }
   }
 
-  async function load(owner: Owner, db: Database = runtime.db): Promise<OwnerCatalog> {
-    const row = await db.findOne(CatalogRow, ownerOf(owner));
-    const stored = row?.content ?? create(StoredCatalogSchema);
+  const findStored = batched(ownersAtOnce, (owners: Owner[]) => readCatalogs(runtime.db, owners));
+
+  /** Outside a transaction, callers who ask together share what is stored, and must not change it. */
+  async function load(owner: Owner, tx?: Database): Promise<OwnerCatalog> {
+    const found = tx ? (await readCatalogs(tx, [owner]))[0] : await findStored(owner);
+    const stored = found ?? create(StoredCatalogSchema);
     const own = stored.providers.map((provider) => ({
       ...provider,
       fromEnvironment: false,
@@ -77,8 +85,20 @@ export function createCatalog(runtime: Runtime, settings: RunWorkerSettings) {
       seal(workerKey, bindingOf(owner, provider), key),
 
     capQueue: new CapQueue(),
-    dailySpend: (owner: Owner) => new DailySpend(runtime, owner),
+    dailySpend: createDailySpend(runtime),
   };
+}
+
+async function readCatalogs(db: Database, owners: Owner[]) {
+  const rows = await sql<Owner & { content: JsonValue }>(db)`
+    select tenant, principal, content from catalog
+    where (tenant, principal) in (select * from unnest(
+      ${owners.map(({ tenant }) => tenant)}::text[],
+      ${owners.map(({ principal }) => principal)}::text[]))`;
+  const catalogs = new Map(
+    rows.map((row) => [ownerKey(row), readStored(StoredCatalogSchema, row.content)]),
+  );
+  return owners.map((owner) => catalogs.get(ownerKey(owner)));
 }
 
 function bindingOf({ tenant, principal }: Owner, { id, url }: Endpoint): string[] {

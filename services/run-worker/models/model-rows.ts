@@ -25,5 +25,3 @@ export const SpendHoldRow = defineRow("SpendHold", (p) => ({
   usd: p.double().$type<number>(),
   tokens: p.double().$type<number>(),
 }));
-
-export const modelEntities = [CatalogRow, DailySpendRow, SpendHoldRow];

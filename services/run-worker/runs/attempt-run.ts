@@ -28,40 +28,52 @@ import { type Opened, openRuns } from "./open-runs.ts";
 import { type Claimed, putBack } from "./queue.ts";
 import { outageWait, secondsToRest, signInWait, withCause } from "./waits.ts";
 
-/** The most that consent opens or closes in one call. */
-const runsAtOnce = 32;
+/** The most that consent opens in one call, and the most that it closes. */
+const opensAtOnce = 32;
+const endsAtOnce = 64;
 
-/** Returns what takes a claimed run as far as it will go: to its end, to a wait, or back to the queue. */
+/**
+ * Returns what takes a claimed run as far as it will go: to its end, to a wait, or back to the queue.
+ * That calls `freeSlot` once the run has its outcome, and says whether the run is ready to be claimed again.
+ */
 export function createAttempts(worker: Worker) {
   const { db, log } = worker;
-  const open = batched(runsAtOnce, (claims: Claimed[]) => openRuns(worker, claims));
-  const finish = batched(runsAtOnce, (endings: Ending[]) => finishRuns(worker, endings));
+  const open = batched(opensAtOnce, (claims: Claimed[]) => openRuns(worker, claims));
+  const finish = batched(endsAtOnce, (endings: Ending[]) => finishRuns(worker, endings));
 
-  async function attempt(claim: Claimed, signal: AbortSignal): Promise<void> {
+  async function attempt(claim: Claimed, signal: AbortSignal, freeSlot: () => void) {
     const opened = await open(claim);
-    if (!opened) return;
-    const { seed, earlier } = opened;
+    if (!opened) return false;
+    const { seed, earlier, waitingUntil, closed } = opened;
     if (claim.attempt === 1) traceWait(claim.id, "queue", claim.createdAt);
     worker.signals.send(claim.id);
-    const result = earlier?.outcome ?? (await work(worker, claim, opened, signal));
-    if (isWait(result)) {
-      await startWait(worker, claim, opened, result);
-    } else {
-      if (!(await finish({ ...claim, seed, outcome: result }))) throw new ClaimLost();
-      countOutcome(result);
-      log.info({ runId: claim.id, reason: result.failure?.reason }, "run ended");
-    }
+    if (waitingUntil && !closed && !earlier?.outcome)
+      return startWait(worker, claim, opened, approvalWait);
+    const transcript = await Transcript.load(worker, claim);
+    const outcome =
+      earlier?.outcome ?? (await work({ worker, claim, seed, transcript, signal }, opened));
+    if (isWait(outcome)) return startWait(worker, claim, opened, outcome);
+    freeSlot();
+    const usedTools = transcript.toolSteps().length > 0;
+    if (!(await finish({ ...claim, seed, outcome, usedTools }))) throw new ClaimLost();
+    countOutcome(outcome);
+    log.info({ runId: claim.id, reason: outcome.failure?.reason }, "run ended");
+    return false;
   }
 
-  return async (claim: Claimed, signal: AbortSignal): Promise<void> => {
-    try {
-      await attempt(claim, signal);
-    } catch (err) {
-      const isTurnTaking = signal.aborted || awaitsTurn(err);
-      if (!isTurnTaking) log.warn({ err, runId: claim.id }, "a run will be tried again");
-      await putBack(db, claim, signal.aborted ? 0 : Math.min(claim.attempt, isTurnTaking ? 1 : 30));
-    }
+  async function recover(claim: Claimed, signal: AbortSignal, err: unknown): Promise<boolean> {
+    if (signal.aborted) return putBack(db, claim, 0);
+    if (awaitsTurn(err)) return putBack(db, claim, 1);
+    log.warn({ err, runId: claim.id }, "a run will be tried again");
+    return putBack(db, claim, Math.min(claim.attempt, 30));
+  }
+
+  return async (claim: Claimed, signal: AbortSignal, freeSlot: () => void): Promise<boolean> => {
+    const isReadyAgain = await attempt(claim, signal, freeSlot).catch((err: unknown) =>
+      recover(claim, signal, err),
+    );
     worker.signals.send(claim.id);
+    return isReadyAgain;
   };
 }
 
@@ -79,19 +91,13 @@ async function startWait(
     wait.waitsFor === "approval"
       ? (waitingUntil ?? (await consent.getApprovalDeadline({ runId: claim.id })).deadline)
       : seed.expiresAt;
-  await putBack(db, claim, secondsToRest(wait, claim.attempt, endsAt, Date.now()), wait);
   if (isNew) log.info({ reason }, "run waits");
+  return putBack(db, claim, secondsToRest(wait, claim.attempt, endsAt, Date.now()), wait);
 }
 
 /** Throws only for trouble that may pass. Any other ends the run as failed. */
-async function work(
-  worker: Worker,
-  claim: Claim,
-  { seed, closed, waitingUntil, earlier }: Opened,
-  signal: AbortSignal,
-): Promise<Outcome | Wait> {
-  if (waitingUntil && !closed) return approvalWait;
-  const transcript = await Transcript.load(worker.db, claim);
+async function work(attempt: Attempt, { closed, earlier }: Opened): Promise<Outcome | Wait> {
+  const { worker, claim, seed, transcript, signal } = attempt;
   const stepsBefore = transcript.steps.length;
   const account = () => ({
     usage: transcript.usage(),
@@ -99,7 +105,7 @@ async function work(
   });
   try {
     if (closed) throw refusalOf(closed);
-    const result = await carryOut({ worker, claim, seed, transcript, signal });
+    const result = await carryOut(attempt);
     if (isWait(result)) return result;
     return create(OutcomeSchema, {
       status: RunStatus.SUCCEEDED,

@@ -9,18 +9,20 @@ import {
 } from "#proto/errand/conversation/v1/conversation_service";
 import type { Database } from "#runtime/database/database";
 import { fragment, sql } from "#runtime/database/sql";
-import type { Claim } from "../agent/claim.ts";
+import type { Emit } from "#runtime/events/outbox";
+import { type Claim, isSameClaim, stillHeld } from "../agent/claim.ts";
 import { answerForChat } from "../notices/chat-answers.ts";
 import { forwardNotices } from "../notices/forward-notices.ts";
 import { noticesOfOutcome, raiseNotices } from "../notices/raise-notices.ts";
 import { noticesOfSources } from "../notices/source-trouble.ts";
 import { rememberItems } from "../tools/site/seen/seen-items.ts";
 import type { Worker } from "../worker.ts";
-import { isSameClaim, stillHeld } from "./queue.ts";
 
 export interface Ending extends Claim {
   seed: Seed;
   outcome: Outcome;
+  /** Without a tool, it read no page that must be remembered. */
+  usedTools: boolean;
 }
 
 /**
@@ -45,15 +47,14 @@ export async function finishRuns(
       fragment`status = given.status, ready_at = null, finished_at = ${new Date()}`,
     );
     const ofSources = [];
-    for (const { id, seed, outcome } of held) {
+    for (const { seed, outcome, usedTools } of held) {
       ofSources.push(...(await noticesOfSources(tx, seed, outcome)));
-      if (outcome.status === RunStatus.SUCCEEDED) await rememberItems(tx, seed);
-      if (seed.task)
-        emit("outcomes", {
-          runId: id,
-          outcome: { ...outcome, answer: "", result: undefined, notes: [] },
-        });
+      if (usedTools && outcome.status === RunStatus.SUCCEEDED) await rememberItems(tx, seed);
     }
+    emitOutcomes(
+      emit,
+      held.filter(({ seed }) => seed.task),
+    );
     await raiseNotices(tx, emit, [
       ...ofSources,
       ...held.flatMap(({ seed, outcome }) => noticesOfOutcome(seed, outcome)),
@@ -62,6 +63,18 @@ export async function finishRuns(
     return held;
   });
   return endings.map((ending) => ended.includes(ending));
+}
+
+/** Even with the longest failures, so many fit one NATS message. */
+const outcomesInEvent = 16;
+
+/** Tells the scheduler how its occurrences' runs have ended. */
+function emitOutcomes(emit: Emit, endings: Pick<Ending, "id" | "outcome">[]): void {
+  const runs = endings.map(({ id, outcome }) => ({
+    runId: id,
+    outcome: { ...outcome, answer: "", result: undefined, notes: [] },
+  }));
+  while (runs.length > 0) emit("outcomes", { runs: runs.splice(0, outcomesInEvent) });
 }
 
 /** Applies `changes`, in which `given` is a run's ending, to the runs whose claims still hold. Returns their endings. */

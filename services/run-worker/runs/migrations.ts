@@ -53,4 +53,10 @@ export const runMigrations = [
      where seed ->> 'browserProfileId' is not null`,
   ),
   sqlMigration("0075-interrupted-drafts", `alter table run add column interrupted_draft jsonb`),
+  sqlMigration(
+    "0400-owners-lines",
+    `create index run_line_of_owner on run (interactive, tenant, principal, turn) where ready_at is not null;
+     drop index run_interactive_turn_idx, run_tenant_turn_idx, run_turn_idx;
+     alter table run add column faults integer not null default 0`,
+  ),
 ];

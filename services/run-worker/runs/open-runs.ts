@@ -4,10 +4,11 @@ import { ownerOf } from "#directory/directory";
 import { type OpenedRun, type Seed, SeedSchema } from "#proto/errand/consent/v1/authority_service";
 import type { Database } from "#runtime/database/database";
 import { sql } from "#runtime/database/sql";
+import { stillHeld } from "../agent/claim.ts";
 import { titleOf } from "../conversations/conversation-row.ts";
 import { RunRow } from "../conversations/run-row.ts";
 import type { Worker } from "../worker.ts";
-import { type Claimed, stillHeld } from "./queue.ts";
+import type { Claimed } from "./queue.ts";
 
 /** What consent says of a run, and what its earlier attempts left. */
 export type Opened = OpenedRun & { seed: Seed; earlier?: RunRow };

@@ -1,6 +1,6 @@
 import { EventEmitter, once } from "node:events";
 import { assertDefined } from "#api/assert-defined";
-import { ownerOf } from "#directory/directory";
+import { ownerKey } from "#directory/directory";
 import type { Seed } from "#proto/errand/consent/v1/authority_service";
 
 /** The run that wants to call a model. */
@@ -30,7 +30,7 @@ export class CapQueue {
     { seed, signal, offTheClock }: Requester,
     hold: () => Promise<Call | undefined>,
   ): Promise<{ call: Call; release(): void }> {
-    const owner = JSON.stringify(ownerOf(assertDefined(seed.caller)));
+    const owner = ownerKey(assertDefined(seed.caller));
     const message = { owner };
     const giveUpAt = seed.task ? performance.now() + longestWaitMs : Infinity;
     try {
