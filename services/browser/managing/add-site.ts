@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { LockMode, UniqueConstraintViolationException } from "@mikro-orm/core";
-import { readField } from "#api/field-problems";
+import { readField, withFieldProblems } from "#api/field-problems";
 import { nextStep } from "#api/next-step";
 import { refusal } from "#api/refusal";
 import { type Owner, ownerOf } from "#directory/directory";
@@ -18,7 +18,10 @@ export async function addSite(
 ): Promise<{ site: SiteRow; created: boolean }> {
   checkName(request.name);
   if (request.name.startsWith("-")) {
-    throw refusal("INVALID_REQUEST", "Choose a name that does not start with a dash.");
+    const description = "Choose a name that does not start with a dash.";
+    throw withFieldProblems(refusal("INVALID_REQUEST", description), [
+      { field: "name", description },
+    ]);
   }
   const entry = readField("url", () => parseWebAddress(request.url));
   const more = readField("also_origins", () =>
@@ -29,7 +32,7 @@ export async function addSite(
     ...ownerOf(owner),
     name: request.name,
     url: entry.href,
-    origins: joinOrigins(originsOfEntry(entry), more),
+    origins: readField("also_origins", () => joinOrigins(originsOfEntry(entry), more)),
     public: request.public,
     state: request.public ? SiteState.READY : SiteState.SIGN_IN_NEEDED,
     account: "",

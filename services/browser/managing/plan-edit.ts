@@ -43,8 +43,19 @@ function originsAfter(site: SiteRow, entry: URL, edit: EditSiteRequest): string[
   const kept = site.origins.includes(entry.origin)
     ? site.origins
     : [...originsOfEntry(entry), ...site.origins.filter((one) => !oldEntryOrigins.includes(one))];
-  const removed = edit.removeOrigins.map(originOf);
-  for (const origin of removed) {
+  const removed = readField("remove_origins", () => {
+    const origins = edit.removeOrigins.map(originOf);
+    for (const origin of origins) checkRemovable(origin);
+    return origins;
+  });
+  return readField("add_origins", () =>
+    joinOrigins(
+      kept.filter((origin) => !removed.includes(origin)),
+      edit.addOrigins.map(originOf),
+    ),
+  );
+
+  function checkRemovable(origin: string): void {
     if (origin === entry.origin) {
       throw refusal("INVALID_REQUEST", `${origin} is the entry page's origin, so it must stay.`);
     }
@@ -55,10 +66,6 @@ function originsAfter(site: SiteRow, entry: URL, edit: EditSiteRequest): string[
       );
     }
   }
-  return joinOrigins(
-    kept.filter((origin) => !removed.includes(origin)),
-    edit.addOrigins.map(originOf),
-  );
 }
 
 function findSignInLoss(site: SiteRow, entry: URL, origins: string[], isPublic: boolean) {

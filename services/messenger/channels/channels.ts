@@ -71,6 +71,7 @@ export async function claimName(
   demand(
     !/,|^(all|none|default)$/.test(name),
     'Choose another name: it cannot hold a comma, or be "all", "none" or "default".',
+    "name",
   );
   await lock(tx, `channels ${owner.tenant}/${owner.principal}`);
   const others = await tx.find(ChannelRow, { ...ownerOf(owner), id: { $ne: id } });

@@ -66,6 +66,7 @@ function withChanges(earlier: ChannelSettings, changes: Record<string, string>):
   demand(
     isSameServer || !carriedOver,
     `The ${carriedOver} goes only to the server that it was given for. Give it again with the new address.`,
+    carriedOver,
   );
   return settings;
 }

@@ -22,6 +22,7 @@ export function openBotApi({ url: server, token }: TelegramSettings) {
   demand(
     /^\d+:[\w-]+$/.test(token),
     "That is not a bot's token. @BotFather gives one like 123456:ABC-def.",
+    "token",
   );
   const urlOf = (method: string) =>
     under(server || "https://api.telegram.org", `bot${token}/${method}`);

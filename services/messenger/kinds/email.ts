@@ -15,9 +15,18 @@ export function emailOutlet(settings: EmailSettings): Outlet {
   demand(
     url && /^smtps?:$/.test(url.protocol) && url.hostname && URL.canParse(`https://${url.host}`),
     "Give the mail server as smtps://host, or as smtp://host:port for STARTTLS.",
+    "url",
   );
-  demand(!url.username && !url.password, "Give the user and the password apart from the URL.");
-  demand(!user === !password, "Give both a user and a password, or neither.");
+  demand(
+    !url.username && !url.password,
+    "Give the user and the password apart from the URL.",
+    "url",
+  );
+  demand(
+    !user === !password,
+    "Give both a user and a password, or neither.",
+    user ? "password" : "user",
+  );
   const from = settings.from || (/^[^\s@<>]+@[^\s@<>]+$/.test(user) ? user : to);
   return {
     url,

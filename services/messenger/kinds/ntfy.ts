@@ -15,8 +15,8 @@ const measure: Measure = {
 /** Publishes as JSON, which carries any script, where a header does not. The text is never Markdown. */
 export function ntfyOutlet({ url: server, topic, token }: NtfySettings): Outlet {
   const url = under(server || "https://ntfy.sh", "");
-  demand(/^[\w-]{1,64}$/.test(topic), "A topic is up to 64 letters, digits, - and _.");
-  demand(/^[!-~]*$/.test(token), "That is not an ntfy access token. They start with tk_.");
+  demand(/^[\w-]{1,64}$/.test(topic), "A topic is up to 64 letters, digits, - and _.", "topic");
+  demand(/^[!-~]*$/.test(token), "That is not an ntfy access token. They start with tk_.", "token");
   const headers = token ? { authorization: `Bearer ${token}` } : undefined;
   return {
     url,

@@ -1,3 +1,4 @@
+import { withFieldProblems } from "#api/field-problems";
 import { refusal } from "#api/refusal";
 import type { Letter } from "../letter.ts";
 import type { Wire } from "../wire/dialler.ts";
@@ -14,18 +15,24 @@ export interface Outlet {
   partsOf(letter: Letter): ((wire: Wire) => Promise<void>)[];
 }
 
-/** The message never repeats the value, which may be a secret. */
-export function demand(condition: unknown, message: string): asserts condition {
-  if (!condition) throw refusal("INVALID_REQUEST", message);
+/** The message never repeats the value, which may be a secret. `field` is the setting that it is about. */
+export function demand(condition: unknown, message: string, field?: string): asserts condition {
+  if (condition) return;
+  const problems = field ? [{ field, description: message }] : [];
+  throw withFieldProblems(refusal("INVALID_REQUEST", message), problems);
 }
 
 export function webUrl(text: string): URL {
   const url = URL.parse(text);
-  demand(url && /^https?:$/.test(url.protocol), "Give a whole URL that starts with https://.");
+  demand(
+    url && /^https?:$/.test(url.protocol),
+    "Give a whole URL that starts with https://.",
+    "url",
+  );
   try {
     decodeURIComponent(url.username + url.password);
   } catch {
-    demand(false, "Write a % in the URL's user or password as %25.");
+    demand(false, "Write a % in the URL's user or password as %25.", "url");
   }
   return url;
 }

@@ -10,7 +10,11 @@ import { defuse, linkSpan, measure, messageOf } from "./telegram-text.ts";
 export function telegramOutlet(settings: TelegramSettings): Outlet {
   const { chat } = settings;
   const api = openBotApi(settings);
-  demand(/^(-?\d+|@\w+)$/.test(chat), "Give the chat's number, or a public channel's @name.");
+  demand(
+    /^(-?\d+|@\w+)$/.test(chat),
+    "Give the chat's number, or a public channel's @name.",
+    "chat",
+  );
   return {
     url: api.url,
     destination: `chat ${chat}`,

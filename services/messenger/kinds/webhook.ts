@@ -19,6 +19,7 @@ export function webhookOutlet(settings: WebhookSettings): Outlet {
   demand(
     key.length >= 24 && key.length <= 64,
     'A webhook\'s secret is "whsec_" and 24 to 64 bytes in base64. Leave it out to have one made.',
+    "secret",
   );
 
   async function send(letter: Letter, wire: Wire): Promise<void> {

@@ -80,6 +80,7 @@ export async function examineBot(courier: Courier, settings: TelegramSettings) {
   demand(
     /^\w+$/.test(me.username ?? ""),
     `${api.url.origin} did not answer as a Bot API server does.`,
+    "url",
   );
   if (webhook.url) throw refusalOf(webhookSet);
   const identity = `${api.url.origin} ${Number.parseInt(settings.token, 10)}`;

@@ -36,7 +36,7 @@ export class ProjectFolder {
     if ((await realpath(folder).catch(() => undefined)) !== folder) {
       throw refusal(
         "PROJECT_NOT_FOUND",
-        `The project's folder ${folder} is gone, or lies outside ERRAND_PROJECT_ROOT. Put it back, or choose another project.`,
+        `The project's folder ${folder} is gone, or is no longer where your projects are kept. Put it back, or choose another project.`,
       );
     }
     return new ProjectFolder(folder);

@@ -102,7 +102,7 @@ async function placeUnderRoot(
   const folder = await confine(await realpath(root), path).catch(() => {
     throw refusal(
       "PATH_OUTSIDE_PROJECT",
-      `A project must lie under ${root}. An operator can move that with ERRAND_PROJECT_ROOT.`,
+      `Choose a folder inside ${root}, where your projects are kept. A name alone, such as "notes", makes one there.`,
     );
   });
   const ours = await Promise.all(
@@ -137,7 +137,7 @@ async function makeFolder(path: string): Promise<void> {
   await mkdir(path, { recursive: true }).catch(({ code }: NodeJS.ErrnoException) => {
     throw refusal(
       "FILE_UNUSABLE",
-      `${path} cannot be used as a folder (${code}). Choose another, and no link that leads out of ERRAND_PROJECT_ROOT.`,
+      `${path} cannot be used as a folder (${code}). Choose another, and no link that leads out of where your projects are kept.`,
     );
   });
 }
