@@ -9,6 +9,8 @@ const minute = 60_000;
 test.each([
   ["never opened", {}, 10, "Nobody opened"],
   ["left", { viewedAt: 2 * minute, touchedAt: 2 * minute }, 5, "was left"],
+  ["closed", { viewedAt: minute - 9500, closedAt: minute - 10_000 }, 1, "tab was closed"],
+  ["reloaded, and then left", { viewedAt: 2 * minute, closedAt: minute }, 5, "was left"],
   ["open but untouched", { viewedAt: 11 * minute, touchedAt: minute }, 11, "Nothing was entered"],
   ["in use", { viewedAt: 30 * minute, touchedAt: 30 * minute }, 30, "half an hour"],
 ])("a view that is %s ends on time, and no sooner", (_, facts, minutes, message) => {

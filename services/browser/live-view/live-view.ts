@@ -41,6 +41,7 @@ export class LiveView {
   private readonly startedAt = Date.now();
   private readonly ending = new AbortController();
   private touchedAt: number | undefined;
+  private closedAt: number | undefined;
   private hasTyped = false;
   private lastLanding: string | undefined;
   private lease: Lease | undefined;
@@ -65,6 +66,10 @@ export class LiveView {
     // A page with a dialog open takes no input, but it may still be given its size.
     const isHeld = this.feed.signIn.dialog !== undefined;
     await this.live?.screen.play(events.filter(({ kind }) => !isHeld || kind.case === "resize"));
+  }
+
+  noteClosing(): void {
+    this.closedAt = Date.now();
   }
 
   async answer(answer: AnswerDialogRequest): Promise<void> {
@@ -104,9 +109,9 @@ export class LiveView {
   }
 
   private async tick(): Promise<void> {
-    const { startedAt, touchedAt, live } = this;
+    const { startedAt, touchedAt, closedAt, live } = this;
     const { viewedAt } = this.feed;
-    const expiry = expiryOf({ startedAt, viewedAt, touchedAt }, Date.now());
+    const expiry = expiryOf({ startedAt, viewedAt, touchedAt, closedAt }, Date.now());
     if (expiry) throw refusalOf(expiry);
     if (live) await this.inTurn(() => this.attend(live));
     else if (viewedAt) await this.open();

@@ -55,8 +55,10 @@ export function createSignInRpc(service: BrowserService): ServiceImpl<typeof Sig
       return {};
     },
 
-    async cancelSignIn({ id }, context) {
-      await find(id, context).end(signInCancelled);
+    async cancelSignIn({ id, unlessReopened }, context) {
+      const view = find(id, context);
+      if (unlessReopened) view.noteClosing();
+      else await view.end(signInCancelled);
       return {};
     },
 
