@@ -69,13 +69,15 @@ async function show(id: string) {
       ({ runs }) => runs,
     )
   ).reverse();
-  const texts = [];
-  for (const run of runs)
-    texts.push([describeRun(run), ...(await findActionsTaken(client, run))].join("\n"));
+  const shown = [];
+  for (const run of runs) shown.push({ run, actionsTaken: await findActionsTaken(client, run) });
+  const texts = shown.map(({ run, actionsTaken }) =>
+    [describeRun(run), ...actionsTaken].join("\n"),
+  );
   return {
     json: {
       ...plainJson(ConversationSchema, conversation),
-      runs: runs.map((run) => plainJson(RunSchema, run)),
+      runs: shown.map(({ run, actionsTaken }) => ({ ...plainJson(RunSchema, run), actionsTaken })),
     },
     text: texts.join("\n\n") || "It has no messages yet.",
   };

@@ -59,6 +59,14 @@ export function findPermit(db: Database, runId: string, callId: string): Promise
   return db.findOne(AuditRow, { runId, callId, allowed: true });
 }
 
+/** Those of these runs that have been allowed to act on a page. */
+export async function findRunsThatActed(db: Database, runIds: string[]): Promise<string[]> {
+  if (runIds.length === 0) return [];
+  const permits = await db.find(AuditRow, { runId: runIds, allowed: true });
+  const actions = permits.filter(({ action }) => action.detail.case === "browser");
+  return runIds.filter((id) => actions.some(({ runId }) => runId === id));
+}
+
 export async function recordDecision(
   tx: Database,
   run: RunRow,

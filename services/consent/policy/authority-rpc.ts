@@ -5,7 +5,7 @@ import { toTimestamp } from "#api/time";
 import { ActionSchema } from "#proto/errand/approval/v1/action";
 import { ApprovalStatus } from "#proto/errand/approval/v1/approval_service";
 import type { AuthorityService } from "#proto/errand/consent/v1/authority_service";
-import { recordLoad, recordResult } from "../audit/audit.ts";
+import { findRunsThatActed, recordLoad, recordResult } from "../audit/audit.ts";
 import type { Consent } from "../consent.ts";
 import { openOccurrences } from "../conversations/open-occurrence.ts";
 import { ApprovalRow } from "../grants/approval-row.ts";
@@ -56,13 +56,14 @@ export function createAuthorityRpc(consent: Consent): ServiceImpl<typeof Authori
       return { seed: (await findOpenRun(db, directory(), runId)).seed };
     },
 
-    async closeRuns({ runIds, unchangedRunIds }) {
+    async closeRuns({ runIds, unchangedRunIds, cutShortRunIds }) {
       await closeRuns(db, runIds, "finished");
       await replaceUnchangedChecks(
         consent,
         runIds.filter((id) => unchangedRunIds.includes(id)),
       );
-      return {};
+      const cutShort = runIds.filter((id) => cutShortRunIds.includes(id));
+      return { actedRunIds: await findRunsThatActed(db, cutShort) };
     },
 
     async decideToolCall(request) {

@@ -109,6 +109,22 @@ export function noticesOfOutcome(
   ];
 }
 
+/**
+ * A run that acted and then failed or was stopped has no answer that could tell of the action. So it
+ * always gets a notice, which is never dropped as a repeat of earlier trouble.
+ */
+export function noticeOfActingCutShort(seed: Seed, { status, failure }: Outcome): Routable {
+  const cause = status === RunStatus.CANCELLED ? undefined : failure;
+  return {
+    id: seed.runId,
+    ...aboutRun(seed),
+    kind: NoticeKind.FAILURE,
+    reason: cause?.reason ?? "RUN_CANCELLED",
+    body: `${cause?.message ?? "The run was stopped."} It had already acted on a page.`,
+    nextStep: cause?.nextStep,
+  };
+}
+
 export function noticeOfSignInWait(seed: Seed, { reason, message, nextStep }: Failure): Routable {
   return {
     id: randomUUID(),

@@ -13,7 +13,11 @@ import type { Emit } from "#runtime/events/outbox";
 import { type Claim, isSameClaim, stillHeld } from "../agent/claim.ts";
 import { answerForChat } from "../notices/chat-answers.ts";
 import { forwardNotices } from "../notices/forward-notices.ts";
-import { noticesOfOutcome, raiseNotices } from "../notices/raise-notices.ts";
+import {
+  noticeOfActingCutShort,
+  noticesOfOutcome,
+  raiseNotices,
+} from "../notices/raise-notices.ts";
 import { noticesOfSources } from "../notices/source-trouble.ts";
 import { rememberItems } from "../tools/site/seen/seen-items.ts";
 import type { Worker } from "../worker.ts";
@@ -36,9 +40,11 @@ export async function finishRuns(
 ): Promise<boolean[]> {
   const stored = await updateHeld(db, endings, fragment`outcome = given.outcome`);
   const unchanged = stored.filter(({ outcome }) => outcome.nothingNew && !outcome.usage?.steps);
-  await consent.closeRuns({
+  const cutShort = stored.filter(({ outcome }) => outcome.status !== RunStatus.SUCCEEDED);
+  const { actedRunIds } = await consent.closeRuns({
     runIds: stored.map(({ id }) => id),
     unchangedRunIds: unchanged.map(({ id }) => id),
+    cutShortRunIds: cutShort.map(({ id }) => id),
   });
   const ended = await commit(async (tx, emit) => {
     const held = await updateHeld(
@@ -57,7 +63,11 @@ export async function finishRuns(
     );
     await raiseNotices(tx, emit, [
       ...ofSources,
-      ...held.flatMap(({ seed, outcome }) => noticesOfOutcome(seed, outcome)),
+      ...held.flatMap(({ id, seed, outcome }) =>
+        actedRunIds.includes(id)
+          ? noticeOfActingCutShort(seed, outcome)
+          : noticesOfOutcome(seed, outcome),
+      ),
     ]);
     await forwardNotices(tx, emit, held.flatMap(answerForChat));
     return held;

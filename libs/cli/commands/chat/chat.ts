@@ -4,11 +4,7 @@ import type { ErrandClient } from "#api/client";
 import { toWord } from "#api/enum-words";
 import { refusal, tolerate } from "#api/refusal";
 import { retry } from "#api/retry";
-import {
-  type Run,
-  RunStatus,
-  RunStatusSchema,
-} from "#proto/errand/conversation/v1/conversation_service";
+import { RunStatus, RunStatusSchema } from "#proto/errand/conversation/v1/conversation_service";
 import { withCommand } from "#wording/next-step-commands";
 import { explain, print } from "../../action.ts";
 import { openClient } from "../../open-client.ts";
@@ -16,7 +12,7 @@ import { localTime } from "../../output.ts";
 import { Screen } from "../../screen.ts";
 import type { ChatFlags } from "../chat.ts";
 import { openInput } from "./input.ts";
-import { type Session, showOutcome, showProgress } from "./show-run.ts";
+import { type EndedRun, type Session, showOutcome, showProgress } from "./show-run.ts";
 
 type Message = Parameters<ErrandClient["conversations"]["sendMessage"]>[0];
 
@@ -116,8 +112,12 @@ function send({ conversations }: ErrandClient, message: Message) {
 }
 
 /** Prints how a run ended, and returns the digest of the answer that it printed, if any. */
-function report({ screen }: Session, run: Run, asJson: boolean | undefined): string | undefined {
-  const { id: runId, conversationId, answerDigest, status, outcome } = run;
+function report(
+  { screen }: Session,
+  run: EndedRun,
+  asJson: boolean | undefined,
+): string | undefined {
+  const { id: runId, conversationId, answerDigest, status, outcome, actionsTaken } = run;
   if (status !== RunStatus.SUCCEEDED) process.exitCode = 1;
   if (!asJson) return showOutcome(outcome?.failure ? screen : new Screen(process.stdout), run);
   const json = {
@@ -128,6 +128,7 @@ function report({ screen }: Session, run: Run, asJson: boolean | undefined): str
     answerDigest,
     conversationId,
     runId,
+    actionsTaken,
   };
   print({ json, text: "" }, true);
   return answerDigest;

@@ -19,8 +19,13 @@ export interface Session {
   shownApproval?: string;
 }
 
+export type EndedRun = Run & {
+  /** What it did on pages, if it then failed or was stopped. */
+  actionsTaken: string[];
+};
+
 /** Shows a run's steps, draft and waits until it ends. Ctrl-C cancels it, and a second one leaves. */
-export async function showProgress(session: Session, id: string): Promise<Run> {
+export async function showProgress(session: Session, id: string): Promise<EndedRun> {
   const { client, screen } = session;
   let asking = new AbortController();
   let state: Run | undefined;
@@ -57,8 +62,9 @@ export async function showProgress(session: Session, id: string): Promise<Run> {
       asking = new AbortController();
       void askApprovals(session, state, asking.signal);
     });
-    for (const action of await findActionsTaken(client, run)) screen.say(action, "yellow");
-    return run;
+    const actionsTaken = await findActionsTaken(client, run);
+    for (const action of actionsTaken) screen.say(action, "yellow");
+    return { ...run, actionsTaken };
   } finally {
     asking.abort();
     process.off("SIGINT", cancel);
