@@ -54,6 +54,8 @@ const codes = new Map<string, number>(
   ].flatMap(({ values }) => values.map((value) => [value.name, getOption(value, code)])),
 );
 
+export const isReason = (name: string): name is Reason => codes.has(name);
+
 /** A failure as data. The message gives the cause, and never holds a secret. A service's message names no command. */
 export function failure(reason: Reason, message: string, nextStep?: NextStep): Failure {
   return create(FailureSchema, { reason, message, nextStep });

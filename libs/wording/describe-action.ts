@@ -65,10 +65,12 @@ export function factsOfAction({ tool, detail }: Action): Facts {
   }
 }
 
+export const whyLoadAsks =
+  "The run has read another source, and this address could carry some of that out.";
+
 export function factsOfApproval({ action, sites }: Approval): Facts {
   const facts = action ? factsOfAction(action) : {};
-  if (action?.detail.case === "load")
-    facts.Why = "The run has read another source, and this address could carry some of that out.";
+  if (action?.detail.case === "load") facts.Why = whyLoadAsks;
   const lines = sites.map(({ name, url, account }) =>
     [name, url, account].filter(Boolean).join(" · "),
   );

@@ -190,14 +190,14 @@ test("a refused message stays in the box, and one whose answer was lost is not s
   errand.model.script(say("Heard."));
   page = await browser.open("/conversations/new");
   await send("x".repeat(70_000));
-  await page.getByText("INVALID_REQUEST").waitFor();
+  await page.getByText("Shorten it to at most").waitFor();
   expect(await box().inputValue()).toHaveLength(70_000);
 
   const text = randomUUID();
   const loseAnswer = (route) => route.fetch().then(() => route.abort());
   await page.route("**/SendMessage", loseAnswer, { times: 1 });
   await send(text);
-  await page.getByText("SERVICE_UNAVAILABLE").waitFor();
+  await page.getByText("Errand did not answer").waitFor();
   await button("Send").click();
   await page.getByText("Heard.").waitFor();
   const { conversations } = await errand.api.conversations.listConversations({});

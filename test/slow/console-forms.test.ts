@@ -115,7 +115,7 @@ describe("a task", () => {
     await field(page, "Runs").selectOption("cron");
     await field(page, "Expression").fill(hostile);
     await press(page, "Save");
-    await page.getByRole("alert").getByText("CRON_INVALID").waitFor();
+    await page.getByRole("alert").getByText("is not a cron expression").waitFor();
     await field(page, "Runs").selectOption("weekly");
     await field(page, "Fri").check();
     await field(page, "Time zone").fill("tokyo");
@@ -223,7 +223,7 @@ describe("a task", () => {
     await page.getByText("This site has been removed").waitFor();
     await field(page, "Instruction").fill("Something else.");
     await press(page, "Save");
-    await page.getByText("PROFILE_NOT_FOUND").waitFor();
+    await page.locator("select:focus[aria-invalid=true]").waitFor();
     await field(page, "Website").selectOption("No website");
     await save();
     const { definition } = await saved(task.id);

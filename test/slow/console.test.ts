@@ -93,7 +93,7 @@ describe("in a browser", () => {
     await press("Import cookies", card);
     await dialog.getByRole("textbox").fill("not cookies");
     await press("Import");
-    await dialog.getByText("COOKIE_FILE_INVALID").waitFor();
+    await dialog.getByText("Export the site's cookies as").waitFor();
     expect(await dialog.getByRole("textbox").inputValue()).toBe("not cookies");
     await errand.addTask({ name: "other" });
     await dialog.getByRole("textbox").fill(errand.sample.cookieFile());
@@ -112,7 +112,7 @@ describe("in a browser", () => {
     await dialog.getByRole("listitem").first().waitFor();
     await dialog.getByLabel("Item selector").fill("article:contains(x)");
     await press("Try it");
-    await dialog.getByText("SELECTOR_INVALID").waitFor();
+    await dialog.getByText("is not a CSS selector").waitFor();
     await dialog.getByLabel("Item selector").fill("article");
     await press("Try it");
     await dialog.getByRole("listitem").first().waitFor();

@@ -7,6 +7,7 @@ import { launchHeadless } from "./headless-chromium.ts";
 const axe = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
 
 export const phone = { viewport: { width: 390, height: 800 }, isMobile: true, hasTouch: true };
+export const narrowPhone = { ...phone, viewport: { width: 320, height: 640 } };
 
 /** The owner's own browser, in which only loopback resolves. The tests of a file share it. */
 export async function startOwnersBrowser(errand) {

@@ -1,9 +1,10 @@
 // Marks for the picture that goes with an approval. They are on the page only while it is taken.
+import { markColour } from "#policy/mark-colour";
 import { labelsOf } from "../dom/control-identity.ts";
 import { isSecretField } from "../dom/controls.ts";
 import { nodeAt } from "../dom/nodes.ts";
 
-const colour = "#e8590c";
+const colour = `rgb(${markColour.join(" ")})`;
 let layer: HTMLElement | undefined;
 let concealments: Animation[] = [];
 

@@ -6,6 +6,7 @@ import {
   parseMarkdown,
   plainText,
 } from "#wording/markdown-tree";
+import { withoutReasonCode } from "../shared/console-words.ts";
 import { AnswerLink } from "./answer-link.tsx";
 import classes from "./markdown.module.css";
 
@@ -49,7 +50,7 @@ function drawBlock(block: Block): ReactNode {
 function drawInline(node: Inline): ReactNode {
   switch (node.type) {
     case "text":
-      return node.text;
+      return withoutReasonCode(node.text);
     case "code":
       return <code>{node.text}</code>;
     case "break":

@@ -5,6 +5,7 @@ import { type Approval, ApprovalStatus } from "#proto/errand/approval/v1/approva
 import { summariseAction } from "#wording/describe-action";
 import { describeResult } from "#wording/describe-plan";
 import { printable } from "#wording/printable";
+import { inConsoleWords } from "../shared/console-words.ts";
 import { ApprovalBody } from "./approval-body.tsx";
 import classes from "./approvals.module.css";
 
@@ -25,7 +26,7 @@ export function ApprovalOutcome({ approval }: { approval: Approval }) {
   if (!outcome) return null;
   return (
     <Text size="sm" mt={4} style={{ whiteSpace: "pre-wrap" }}>
-      {printable(outcome)}
+      {printable(inConsoleWords(outcome))}
     </Text>
   );
 }

@@ -1,32 +1,53 @@
 import { List, Stack, Text } from "@mantine/core";
+import { assertDefined } from "#api/assert-defined";
 import { stepsOf } from "#policy/plan-steps";
 import type { BrowserAction } from "#proto/errand/approval/v1/action";
 import type { Approval } from "#proto/errand/approval/v1/approval_service";
-import { factsOfApproval } from "#wording/describe-action";
+import { whyLoadAsks } from "#wording/describe-action";
 import { notesOnStep, summariseMove } from "#wording/describe-plan";
 import { printable } from "#wording/printable";
-import { FactList } from "../shared/fact-list.tsx";
 import { ApprovalPicture } from "./approval-picture.tsx";
+import { FileChange } from "./file-change.tsx";
+import { TaskChange } from "./task-change.tsx";
 
 /** All that an approval allows, below its one-line summary. */
 export function ApprovalBody({ approval }: { approval: Approval }) {
-  const detail = approval.action?.detail;
-  if (detail?.case !== "browser") {
-    const facts = Object.entries(factsOfApproval(approval));
-    return (
-      <FactList
-        facts={Object.fromEntries(facts.map(([label, value = ""]) => [label, printable(value)]))}
-      />
-    );
-  }
-  const { account, url } = detail.value;
   return (
     <Stack gap="xs" style={{ overflowWrap: "anywhere" }}>
-      <Text size="sm">{printable(account ? `As ${account}, at ${url}` : `At ${url}`)}</Text>
-      <Steps action={detail.value} />
+      <Detail approval={approval} />
       {approval.hasPicture && <ApprovalPicture id={approval.id} />}
     </Stack>
   );
+}
+
+function Detail({ approval: { action, sites } }: { approval: Approval }) {
+  const { tool, detail } = assertDefined(action);
+  switch (detail.case) {
+    case "browser":
+      return (
+        <>
+          <Place {...detail.value} />
+          <Steps action={detail.value} />
+        </>
+      );
+    case "load":
+      return (
+        <>
+          <Place {...detail.value} />
+          <Text size="sm">{whyLoadAsks}</Text>
+        </>
+      );
+    case "file":
+      return <FileChange tool={tool} change={detail.value} />;
+    case "task":
+      return <TaskChange change={detail.value} sites={sites} />;
+    default:
+      return null;
+  }
+}
+
+function Place({ account, url }: { account: string; url: string }) {
+  return <Text size="sm">{printable(account ? `As ${account}, at ${url}` : `At ${url}`)}</Text>;
 }
 
 /** Numbered as the marks in the picture are. The summary has told a lone step already. */

@@ -1,9 +1,7 @@
-import { Text, ThemeIcon } from "@mantine/core";
-import { ScanEye } from "lucide-react";
-import type { ReactNode } from "react";
 import type { ToolStep } from "#proto/errand/conversation/v1/conversation_service";
 import { printable } from "#wording/printable";
-import classes from "./conversation.module.css";
+import { inConsoleWords } from "../shared/console-words.ts";
+import { Evidence } from "../shared/evidence.tsx";
 
 /** What became of a run's follows, in the browser's words: one line for each account. */
 export function FollowResults({ steps }: { steps: ToolStep[] }) {
@@ -12,24 +10,8 @@ export function FollowResults({ steps }: { steps: ToolStep[] }) {
     .flatMap(({ number, result }) =>
       result.split("\n").map((line) => (
         <Evidence key={`${number} ${line}`} title="What the browser saw">
-          {printable(line)}
+          {printable(inConsoleWords(line))}
         </Evidence>
       )),
     );
-}
-
-export function Evidence({ title, children }: { title: string; children: ReactNode }) {
-  return (
-    <section aria-label="Follow result" className={classes.evidence}>
-      <ThemeIcon variant="light" radius="xl" size={34}>
-        <ScanEye size={18} />
-      </ThemeIcon>
-      <div>
-        <Text size="xs" c="dimmed">
-          {title}
-        </Text>
-        {children}
-      </div>
-    </section>
-  );
 }

@@ -1,10 +1,11 @@
 import { SimpleGrid } from "@mantine/core";
 import { modelName, splitModelName } from "#api/model-name";
 import type { Conversation, Selection } from "#proto/errand/conversation/v1/conversation_service";
-import { ModePicker, modeLabels } from "../pickers/mode-picker.tsx";
+import { ModePicker } from "../pickers/mode-picker.tsx";
 import { ModelPicker } from "../pickers/model-picker.tsx";
 import { ProjectPicker } from "../pickers/project-picker.tsx";
 import { SitePicker } from "../pickers/site-picker.tsx";
+import { modeLabels } from "../shared/mode-labels.ts";
 import { useSites } from "../sites/use-sites.ts";
 
 /** What a conversation's next run is started with. */

@@ -12,18 +12,20 @@ import { cleanDraft } from "#wording/draft";
 import { describeCost } from "#wording/run-words";
 import { Markdown } from "../answers/markdown.tsx";
 import { RunApprovals } from "../approvals/run-approvals.tsx";
+import { inConsoleWords } from "../shared/console-words.ts";
+import { Evidence } from "../shared/evidence.tsx";
 import { onDemand } from "../shared/on-demand.tsx";
 import { OwnerPrompt } from "../shared/owner-prompt.tsx";
 import { Problem } from "../shared/problem.tsx";
 import { When } from "../shared/when.tsx";
 import classes from "./conversation.module.css";
-import { Evidence, FollowResults } from "./follow-result.tsx";
+import { FollowResults } from "./follow-result.tsx";
 import { type DrawnAnswer, RunAnswer } from "./run-answer.tsx";
 import { RunFiles } from "./run-files.tsx";
 import { Step } from "./step.tsx";
 import { useProgress } from "./use-progress.ts";
 
-const ActionsTaken = onDemand(async () => (await import("./actions-taken.tsx")).default);
+const ActionsTaken = onDemand(async () => (await import("../approvals/actions-taken.tsx")).default);
 
 interface RunViewProps {
   id: string;
@@ -82,7 +84,13 @@ export function RunView({ id, listed, onShown, onAnswerDrawn, onSignIn, children
           </>
         )}
         <RunFiles runId={id} steps={steps} />
-        {isCutShort && <ActionsTaken run={run} />}
+        {isCutShort && (
+          <ActionsTaken
+            conversationId={run.conversationId || undefined}
+            runId={id}
+            besideApprovals
+          />
+        )}
         {run?.outcome && <Ending outcome={run.outcome} />}
       </Stack>
       {children}
@@ -111,11 +119,12 @@ function Pending({ run, onSignIn }: { run: Run | undefined; onSignIn(): void }) 
       </OwnerPrompt>
     );
   }
+  const state = run?.status === RunStatus.RUNNING ? "Working" : "Queued";
   return (
     <Group gap="xs" role="status">
       <Loader size="xs" type="dots" />
       <Text size="sm" c="dimmed">
-        {run?.wait?.message ?? (run?.status === RunStatus.RUNNING ? "Working" : "Queued")}
+        {run?.wait ? inConsoleWords(run.wait.message) : state}
       </Text>
     </Group>
   );

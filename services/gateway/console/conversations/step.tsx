@@ -1,11 +1,19 @@
 import { Text } from "@mantine/core";
 import { ChevronRight } from "lucide-react";
 import { useState } from "react";
+import type { Failure } from "#proto/errand/common/v1/failure";
 import type { ToolStep } from "#proto/errand/conversation/v1/conversation_service";
 import { summariseStep } from "#wording/describe-step";
-import { inOwnersWords } from "#wording/in-owners-words";
 import { printable } from "#wording/printable";
+import { inConsoleWords } from "../shared/console-words.ts";
 import classes from "./conversation.module.css";
+
+/** What is wrong with a call's arguments is told in the tool's own terms, which only the model needs. */
+function describeFailure({ reason, message }: Failure): string {
+  return reason === "INVALID_REQUEST"
+    ? "The model asked for this in a way that cannot be carried out."
+    : inConsoleWords(message);
+}
 
 /** A tool call in one line, which opens to exactly what the model was given. */
 export function Step({ step }: { step: ToolStep }) {
@@ -19,7 +27,7 @@ export function Step({ step }: { step: ToolStep }) {
           {step.failure && (
             <Text span inherit c="var(--mantine-color-error)">
               {" "}
-              · {inOwnersWords(step.failure.message)}
+              · {describeFailure(step.failure)}
             </Text>
           )}
         </span>

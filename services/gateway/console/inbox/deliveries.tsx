@@ -24,7 +24,7 @@ export function Deliveries({ deliveries }: { deliveries: Delivery[] }) {
               <Text size="sm" fw={600}>
                 {troubles[state]} {channelName}
               </Text>
-              <Explanation {...lastError} />
+              <Explanation message={lastError.message} />
               <NextStepButton step={lastError.nextStep} size="xs" mt="xs" mr="xs" />
               <Button variant="default" size="xs" mt="xs" onClick={() => retry.mutate({ id })}>
                 Send again

@@ -1,10 +1,12 @@
 import { useQuery } from "@connectrpc/connect-query";
-import { Checkbox, Group, NativeSelect, Stack, TextInput } from "@mantine/core";
+import { Checkbox, Group, NativeSelect, Stack, Text, TextInput } from "@mantine/core";
 import { useDebouncedCallback } from "@mantine/hooks";
 import { Search } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { useSearchParams } from "wouter";
 import { TaskService } from "#proto/errand/task/v1/task_service";
+import { browsersZone } from "../shared/zones.ts";
+import { isBackwards } from "./period.ts";
 
 type Key = "search" | "task" | "since" | "until" | "unread" | "show";
 
@@ -46,21 +48,30 @@ export function FilterBar({ children }: { children: ReactNode }) {
           onChange={({ currentTarget }) => change({ unread: currentTarget.checked ? "1" : "" })}
         />
       </Group>
-      {hasDates && (
-        <Group gap="sm">
-          {(["since", "until"] as const).map((key) => (
-            <TextInput
-              key={key}
-              type="date"
-              size="xs"
-              label={key === "since" ? "From" : "To"}
-              value={filters[key]}
-              onChange={({ currentTarget }) => change({ [key]: currentTarget.value })}
-            />
-          ))}
-        </Group>
-      )}
+      {hasDates && <Dates />}
     </Stack>
+  );
+}
+
+function Dates() {
+  const { filters, change } = useFilters();
+  return (
+    <Group gap="sm" align="start" role="group" aria-labelledby="zone-of-days">
+      {(["since", "until"] as const).map((key) => (
+        <TextInput
+          key={key}
+          type="date"
+          size="xs"
+          label={key === "since" ? "From" : "To"}
+          error={key === "until" && isBackwards(filters) && "Choose a day that is not before From."}
+          value={filters[key]}
+          onChange={({ currentTarget }) => change({ [key]: currentTarget.value })}
+        />
+      ))}
+      <Text id="zone-of-days" size="xs" c="dimmed" w="100%">
+        Days are counted in your time zone{browsersZone() && `, ${browsersZone()}`}.
+      </Text>
+    </Group>
   );
 }
 

@@ -16,6 +16,7 @@ import { Problem } from "../shared/problem.tsx";
 import { cameBack, keptForBackMs, useKeptPlace } from "../shared/way-back.ts";
 import { FilterBar, useFilters } from "./filters.tsx";
 import { NoticeCard } from "./notice-card.tsx";
+import { isBackwards, periodOf } from "./period.ts";
 import { useCounts } from "./unread.tsx";
 import { useWaits } from "./use-waits.ts";
 
@@ -60,8 +61,8 @@ export function Inbox() {
   const refresh = filters.unreadOnly ? keepAsShown : {};
   const list = useInfiniteQuery(
     listNotices,
-    { ...filters, kinds, page },
-    { ...options, ...refresh, gcTime: keptForBackMs },
+    { ...filters, ...periodOf(filters), kinds, page },
+    { ...options, ...refresh, gcTime: keptForBackMs, enabled: !isBackwards(filters) },
   );
   const address = useSearch();
   useEffect(() => {
@@ -125,9 +126,11 @@ export function Inbox() {
               data={Object.keys(views) as View[]}
             />
           </FilterBar>
-          <Loaded query={list}>
-            {() => (notices.length > 0 ? cards(others) : <Empty icon={Coffee} {...whenEmpty} />)}
-          </Loaded>
+          {!isBackwards(filters) && (
+            <Loaded query={list}>
+              {() => (notices.length > 0 ? cards(others) : <Empty icon={Coffee} {...whenEmpty} />)}
+            </Loaded>
+          )}
           <Older query={list} />
         </>
       )}

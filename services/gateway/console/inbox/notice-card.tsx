@@ -21,12 +21,14 @@ import {
   Newspaper,
   Pause,
   Reply,
+  Square,
 } from "lucide-react";
 import { useEffect } from "react";
 import { Link } from "wouter";
 import { type Notice, NoticeKind } from "#proto/errand/inbox/v1/inbox_service";
 import { Markdown } from "../answers/markdown.tsx";
 import { NoticeApproval } from "../approvals/notice-approval.tsx";
+import { onDemand } from "../shared/on-demand.tsx";
 import { Explanation } from "../shared/problem.tsx";
 import { useKeptForBack } from "../shared/way-back.ts";
 import { When } from "../shared/when.tsx";
@@ -36,6 +38,8 @@ import { FollowAuthors } from "./follow-authors.tsx";
 import { Found } from "./found.tsx";
 import classes from "./inbox.module.css";
 import { markRead } from "./unread.tsx";
+
+const ActionsTaken = onDemand(async () => (await import("../approvals/actions-taken.tsx")).default);
 
 const looks: Record<NoticeKind, { icon: LucideIcon; color?: string; label: string }> = {
   [NoticeKind.UNSPECIFIED]: { icon: Newspaper, label: "Notice" },
@@ -51,6 +55,12 @@ const looks: Record<NoticeKind, { icon: LucideIcon; color?: string; label: strin
 };
 
 const settled = { icon: Check, color: "gray", label: "No longer waiting" };
+const stopped = { icon: Square, color: "yellow", label: "Stopped" };
+
+function lookOf({ kind, waiting, reason }: Notice) {
+  if (kind === NoticeKind.WAITING && !waiting) return settled;
+  return reason === "RUN_CANCELLED" ? stopped : looks[kind];
+}
 
 interface NoticeCardProps {
   notice: Notice;
@@ -68,7 +78,7 @@ export function NoticeCard({ notice, onSignIn }: NoticeCardProps) {
   const isSettled = kind === NoticeKind.WAITING && !notice.waiting;
   const isApproval = kind === NoticeKind.WAITING && notice.reason === "APPROVAL_NEEDED";
   const isQuiet = (isSettled && !isApproval) || kind === NoticeKind.NOTHING_NEW;
-  const { icon: Icon, color, label } = isSettled ? settled : looks[kind];
+  const { icon: Icon, color, label } = lookOf(notice);
   return (
     <Paper ref={ref} component="article" aria-label={title} data-place={id} withBorder p="md">
       <Stack gap="sm">
@@ -89,6 +99,10 @@ export function NoticeCard({ notice, onSignIn }: NoticeCardProps) {
         </Group>
         {isApproval && <NoticeApproval notice={notice} />}
         {!isQuiet && !isApproval && <Body notice={notice} isNew={isNew} />}
+        {/* The notice of a run's failure has the run's id. */}
+        {kind === NoticeKind.FAILURE && conversationId && (
+          <ActionsTaken conversationId={conversationId} runId={id} />
+        )}
         <Deliveries deliveries={notice.deliveries} />
         {!isQuiet && (
           <Group gap="xs">
@@ -109,9 +123,9 @@ function isAnswer({ kind }: Notice): boolean {
 }
 
 function Body({ notice, isNew }: { notice: Notice; isNew: boolean }) {
-  const { id, body, reason } = notice;
+  const { id, body } = notice;
   const [expanded, setExpanded] = useKeptForBack(`expanded ${id}`, false);
-  if (!isAnswer(notice)) return <Explanation message={body} reason={reason} />;
+  if (!isAnswer(notice)) return <Explanation message={body} />;
   if (notice.excerpt || notice.prompt) return <Found notice={notice} />;
   if (isNew) return <Markdown text={body} />;
   return (

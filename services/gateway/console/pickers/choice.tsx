@@ -1,10 +1,14 @@
 import { NativeSelect, type NativeSelectProps } from "@mantine/core";
+import type { ReactNode } from "react";
 import { failureOf } from "#api/refusal";
+import { inConsoleWords } from "../shared/console-words.ts";
 
 /** What every picker takes. A picker holds no state: it shows `value`, and reports a choice. */
 export interface PickerProps<Value> {
   value: Value;
   onChange(value: Value): void;
+  /** A refusal of the value. */
+  error?: ReactNode;
   disabled?: boolean;
   size?: NativeSelectProps["size"];
 }
@@ -32,7 +36,10 @@ export function Choice({ options, loadError, missing, problem, note, ...props }:
       data={lost ? [{ value, label: lost.label }, ...(options ?? [])] : (options ?? [placeholder])}
       disabled={props.disabled || !options}
       onChange={(event) => onChange(event.currentTarget.value)}
-      error={loadError ? failureOf(loadError).message : (lost?.problem ?? problem)}
+      error={
+        props.error ??
+        (loadError ? inConsoleWords(failureOf(loadError).message) : (lost?.problem ?? problem))
+      }
       description={note}
       inputWrapperOrder={["label", "input", "description", "error"]}
     />

@@ -4,14 +4,8 @@ import { TriangleAlert } from "lucide-react";
 import { ApprovalService } from "#proto/errand/approval/v1/approval_service";
 import { PermissionMode } from "#proto/errand/common/v1/execution";
 import { autoModeWarning } from "#wording/run-words";
+import { modeLabels } from "../shared/mode-labels.ts";
 import { Choice, type PickerProps } from "./choice.tsx";
-
-export const modeLabels: Record<PermissionMode, string> = {
-  [PermissionMode.UNSPECIFIED]: "The default",
-  [PermissionMode.ASK]: "Ask",
-  [PermissionMode.ACCEPT_EDITS]: "Accept edits",
-  [PermissionMode.AUTO]: "Auto",
-};
 
 const offered = [PermissionMode.ASK, PermissionMode.ACCEPT_EDITS, PermissionMode.AUTO];
 

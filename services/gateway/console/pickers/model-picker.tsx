@@ -30,7 +30,7 @@ export function labelOfModel(model: Model): string {
 }
 
 /** Two fields, Model and Reasoning, for the caller to lay out. */
-export function ModelPicker({ value, onChange, ...field }: PickerProps<ModelChoice>) {
+export function ModelPicker({ value, onChange, error, ...field }: PickerProps<ModelChoice>) {
   const catalog = useQuery(ModelService.method.listModels, {});
   const byDefault = useQuery(ModelService.method.getDefaults, {}).data?.model;
   const enabled = catalog.data?.models.filter((model) => model.enabled);
@@ -43,6 +43,7 @@ export function ModelPicker({ value, onChange, ...field }: PickerProps<ModelChoi
       <Choice
         {...field}
         label="Model"
+        error={error}
         value={value.model}
         onChange={(model) => onChange({ ...value, model })}
         options={

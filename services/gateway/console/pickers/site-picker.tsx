@@ -15,10 +15,20 @@ function labelOf(site: Site): string {
  * The value is the sites' ids, in order. Each has a drop-down, and one more adds a site. Only a site
  * that is ready can be newly chosen.
  */
-export function SitePicker({ value: ids, onChange, ...props }: PickerProps<string[]>) {
+export function SitePicker({
+  value: ids,
+  onChange,
+  error: refused,
+  ...props
+}: PickerProps<string[]>) {
   const { data: sites, error } = useSites();
   const mayAdd = ids.length < maxSites && sites?.some(({ id }) => !ids.includes(id));
   const slots = ids.length === 0 || mayAdd ? [...ids, ""] : ids;
+  const isUsable = (id: string) => sites?.some((site) => site.id === id && isReady(site));
+  const slotAtFault = Math.max(
+    0,
+    ids.findIndex((id) => !isUsable(id)),
+  );
   const noneLabel = (id: string) =>
     ids.length <= (id ? 1 : 0) ? "No website" : id ? "Remove this website" : "None";
   return (
@@ -44,6 +54,7 @@ export function SitePicker({ value: ids, onChange, ...props }: PickerProps<strin
                 })),
               ]
             }
+            error={index === slotAtFault ? refused : undefined}
             loadError={error}
             missing={{
               label: "A removed site",

@@ -83,7 +83,7 @@ function ChannelCard({ channel }: { channel: Channel }) {
       </Text>
       {rest.problem && (
         <div>
-          <Explanation {...rest.problem} />
+          <Explanation message={rest.problem.message} />
         </div>
       )}
       <Group gap="xs">
@@ -137,7 +137,7 @@ function Deliveries({ channel }: { channel: string }) {
       </Group>
       {delivery.lastError && (
         <div>
-          <Explanation {...delivery.lastError} />
+          <Explanation message={delivery.lastError.message} />
           <Button
             size="xs"
             variant="default"

@@ -95,7 +95,7 @@ function AddProject({ onClose }: { onClose(): void }) {
       <NameField error={form.errors.name} required data-autofocus value={name} onChange={setName} />
       <TextInput
         label="Folder"
-        description="Under Errand's project root. It is made if it is missing."
+        description="Inside the folder where Errand keeps your projects. It is made if it is missing."
         placeholder={name}
         autoCapitalize="none"
         error={form.errors.path}

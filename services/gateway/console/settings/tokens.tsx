@@ -14,7 +14,7 @@ import { Loaded } from "../shared/loaded.tsx";
 import { NameField } from "../shared/name-field.tsx";
 import { Older } from "../shared/older.tsx";
 import { paging } from "../shared/paging.ts";
-import { scopeLabels } from "../shared/scope-labels.ts";
+import { describeScopes, scopeLabels } from "../shared/scope-labels.ts";
 import { When } from "../shared/when.tsx";
 import { useSites } from "../sites/use-sites.ts";
 import { Card, Confirmed, Intro, ShownOnce } from "./parts.tsx";
@@ -53,7 +53,7 @@ function TokenCard({ token }: { token: Token }) {
   return (
     <Card title={token.name} aside={<Badge size="lg">{kinds[token.actor]?.label}</Badge>}>
       {token.siteIds.length > 0 && <TokenSites token={token} />}
-      <Text size="sm">{token.scopes.join(", ")}</Text>
+      <Text size="sm">{describeScopes(token.scopes)}</Text>
       <Group justify="space-between" gap="xs">
         <Text size="xs" c="dimmed">
           {token.current && "This session's token. "}

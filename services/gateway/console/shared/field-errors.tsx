@@ -18,6 +18,15 @@ const fieldOfReason: Partial<Record<string, string>> = {
   SELECTOR_INVALID: "itemSelector",
   COOKIE_FILE_INVALID: "file",
   PATH_OUTSIDE_PROJECT: "path",
+  FILE_UNUSABLE: "path",
+  ADDRESS_NOT_ALLOWED: "url",
+  ENDPOINT_NOT_ALLOWED: "url",
+  PROFILE_NOT_FOUND: "sites",
+  PROFILE_NOT_READY: "sites",
+  SIGN_IN_NEEDED: "sites",
+  PROJECT_NOT_FOUND: "project",
+  MODEL_UNAVAILABLE: "model",
+  CHANNEL_NOT_FOUND: "channels",
 } satisfies Partial<Record<Reason, string>>;
 
 /**
@@ -31,24 +40,24 @@ export function placeErrors(
   const problems = error ? problemsOf(error) : [];
   if (!problems.every(({ field }) => fields.includes(field)))
     return { isPending, error, errors: {} };
-  const entries = problems.map(({ field, ...words }) => [
+  const entries = problems.map(({ field, message }) => [
     field,
-    <FieldError key={field} {...words} />,
+    <FieldError key={field} message={message} />,
   ]);
   return { isPending, error: undefined, errors: Object.fromEntries(entries) };
 }
 
-function problemsOf(error: unknown): { field: string; message: string; reason?: string }[] {
+function problemsOf(error: unknown): { field: string; message: string }[] {
   const { reason, message } = failureOf(error);
   const named = fieldProblemsOf(error).map(({ field, description }) => ({
     field: nameOfField(field),
     message: description,
   }));
-  return named.length > 0 ? named : [{ field: fieldOfReason[reason] ?? "", message, reason }];
+  return named.length > 0 ? named : [{ field: fieldOfReason[reason] ?? "", message }];
 }
 
 /** The first in a form takes the focus to its field, which may be far from the button that was pressed. */
-function FieldError(words: { message: string; reason?: string }) {
+function FieldError({ message }: { message: string }) {
   const ref = useRef<HTMLSpanElement>(null);
   useEffect(() => {
     const first = ref.current?.closest("form")?.querySelector("[data-field-error]");
@@ -57,7 +66,7 @@ function FieldError(words: { message: string; reason?: string }) {
   }, []);
   return (
     <span ref={ref} role="alert" data-field-error>
-      <Explanation {...words} inline />
+      <Explanation message={message} inline />
     </span>
   );
 }

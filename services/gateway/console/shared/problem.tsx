@@ -1,7 +1,7 @@
 import { Alert, Button, Code, Text } from "@mantine/core";
 import { CircleAlert } from "lucide-react";
 import { failureOf } from "#api/refusal";
-import { inOwnersWords } from "#wording/in-owners-words";
+import { inConsoleWords } from "./console-words.ts";
 import { NextStepButton } from "./next-step-button.tsx";
 import { messageOf } from "./owner-words.ts";
 
@@ -12,13 +12,13 @@ interface ProblemProps {
   offersStep?: boolean;
 }
 
-/** An error's cause, next step and reason code. Nothing, if there is no error. */
+/** An error's cause and next step. Nothing, if there is no error. */
 export function Problem({ error, retry, offersStep = true }: ProblemProps) {
   if (!error) return null;
-  const { reason, nextStep } = failureOf(error);
+  const { nextStep } = failureOf(error);
   return (
     <Alert color="red" icon={<CircleAlert />} flex="none">
-      <Explanation reason={reason} message={messageOf(error)} />
+      <Explanation message={messageOf(error)} />
       {offersStep && <NextStepButton step={nextStep} size="xs" mt="xs" mr="xs" />}
       {retry && (
         <Button variant="default" size="xs" mt="xs" onClick={() => retry()}>
@@ -30,19 +30,15 @@ export function Problem({ error, retry, offersStep = true }: ProblemProps) {
 }
 
 interface ExplanationProps {
-  reason?: string;
   message: string;
   /** As part of the text around it. */
   inline?: boolean;
 }
 
-export function Explanation({ reason, message, inline }: ExplanationProps) {
+export function Explanation({ message, inline }: ExplanationProps) {
   return (
     <Text size="sm" span={inline} inherit={inline}>
-      <WithCode text={inOwnersWords(message)} />{" "}
-      <Text span size="xs" ff="monospace">
-        {reason && `(${reason})`}
-      </Text>
+      <WithCode text={inConsoleWords(message)} />
     </Text>
   );
 }

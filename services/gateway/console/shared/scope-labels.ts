@@ -16,3 +16,13 @@ export const scopeLabels = new Map<string, string>(
     "token.manage": "Create and revoke tokens",
   } satisfies Record<Scope, string>),
 );
+
+/** What a scope allows, to follow "may" or "permission to". */
+export function scopeInSentence(scope: string): string {
+  return scopeLabels.get(scope)?.replace(/^./, (letter) => letter.toLowerCase()) ?? scope;
+}
+
+/** Semicolons part them, since a label may have commas of its own. */
+export function describeScopes(scopes: string[]): string {
+  return `It may ${scopes.map(scopeInSentence).join("; ") || "only answer"}.`;
+}

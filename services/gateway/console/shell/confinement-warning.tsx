@@ -7,7 +7,7 @@ export function ConfinementWarning({ warning }: { warning: string }) {
   if (!warning) return null;
   return (
     <Alert color="yellow" icon={<ShieldAlert />} flex="none" mb="md" role="status">
-      <Explanation reason="" message={warning} />
+      <Explanation message={warning} />
     </Alert>
   );
 }

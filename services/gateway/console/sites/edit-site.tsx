@@ -50,7 +50,7 @@ export function EditSite({ site, onClose }: { site: Site; onClose(): void }) {
     });
   }
 
-  const form = placeErrors(edit, ["url", "addOrigins", "itemSelector"]);
+  const form = placeErrors(edit, ["url", "addOrigins", "removeOrigins", "itemSelector"]);
   return (
     <FormDialog
       title={`Edit ${site.name}`}
@@ -60,7 +60,11 @@ export function EditSite({ site, onClose }: { site: Site; onClose(): void }) {
       onClose={onClose}
     >
       <AddressField error={form.errors.url} value={address} onChange={setAddress} />
-      <OriginsField error={form.errors.addOrigins} value={origins} onChange={setOrigins} />
+      <OriginsField
+        error={form.errors.addOrigins ?? form.errors.removeOrigins}
+        value={origins}
+        onChange={setOrigins}
+      />
       <SelectorField error={form.errors.itemSelector} value={selector} onChange={setSelector} />
       <PublicField checked={isPublic} onChange={setPublic} />
       {(wouldLoseSignIn || forgetSignIn) && (
@@ -78,7 +82,7 @@ export function EditSite({ site, onClose }: { site: Site; onClose(): void }) {
             Saved, but the sign-in was not verified at this address. Errand has kept it: correct the
             address, or sign in again.
           </Text>
-          <Explanation {...unverified} />
+          <Explanation message={unverified.message} />
           {unverified.reason === "SIGN_IN_UNCLEAR" && (
             <Checkbox
               mt="xs"

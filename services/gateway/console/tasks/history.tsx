@@ -100,7 +100,6 @@ function Row({ occurrence }: { occurrence: Occurrence }) {
           <Explanation
             key={source.siteId}
             message={`${source.siteName} was not read. ${source.failure?.message}`}
-            reason={source.failure?.reason}
           />
         ))}
         <Text size="xs" c="dimmed">

@@ -37,6 +37,10 @@ const foldedAway = plainEntries
 export const fieldsWithErrors = [
   "name",
   "instruction",
+  "sites",
+  "project",
+  "model",
+  "channels",
   ...timingFields,
   ...foldedAway.map(({ proto }) => proto.localName),
 ];
@@ -75,6 +79,7 @@ export function TaskFields(props: FieldsProps) {
       <Fieldset {...section} legend="Thinking">
         <SimpleGrid cols={twoColumns} spacing="sm">
           <ModelPicker
+            error={errors.model}
             value={{
               model: draft.model,
               thinkingLevel: fromWord(ThinkingLevelSchema, draft.thinking) ?? 0,
@@ -112,12 +117,14 @@ function Access({ draft, errors, change }: FieldsProps) {
     <Stack gap="sm">
       <SimpleGrid cols={twoColumns} spacing="sm">
         <SitePicker
+          error={errors.sites}
           value={draft.sites}
           onChange={(sites) =>
             change({ sites, scopes: sites.length > 0 ? adding(siteScope) : without("browser.") })
           }
         />
         <ProjectPicker
+          error={errors.project}
           value={draft.project}
           note={
             Boolean(draft.project) &&
@@ -172,7 +179,7 @@ function Briefings(props: FieldsProps) {
   );
 }
 
-function Channels({ draft: { channels: chosen }, change }: FieldsProps) {
+function Channels({ draft: { channels: chosen }, errors, change }: FieldsProps) {
   const list = useQuery(ChannelService.method.listChannels, {});
   return (
     <Loaded query={list}>
@@ -196,6 +203,7 @@ function Channels({ draft: { channels: chosen }, change }: FieldsProps) {
               <Checkbox.Group
                 label={fieldLabels.channels}
                 description="With none, briefings stay in the inbox and trouble goes to every channel."
+                error={errors.channels}
                 value={chosen}
                 onChange={(ids) => change({ channels: ids.toSorted() })}
               >

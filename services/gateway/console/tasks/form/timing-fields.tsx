@@ -11,6 +11,7 @@ import { describeCadence } from "#wording/task-words";
 import type { PickerProps } from "../../pickers/choice.tsx";
 import { ZonePicker } from "../../pickers/zone-picker.tsx";
 import { transport } from "../../session/api.ts";
+import { inConsoleWords } from "../../shared/console-words.ts";
 import type { FieldErrors } from "../../shared/field-errors.tsx";
 import { type Timing, toCadence, weekdays } from "./timing.ts";
 
@@ -116,7 +117,9 @@ function Preview({ timing }: { timing: Timing }) {
   return (
     <Stack role="status" aria-label="Next times" gap={0} mih={80}>
       <Text size="sm" fw={500} c={error ? "var(--mantine-color-error)" : undefined}>
-        {error ? (fieldProblemsOf(error)[0]?.description ?? failureOf(error).message) : data?.words}
+        {error
+          ? inConsoleWords(fieldProblemsOf(error)[0]?.description ?? failureOf(error).message)
+          : data?.words}
       </Text>
       {!error &&
         [...new Set(data?.times)].map((time) => (
