@@ -1,8 +1,10 @@
 // Every public call, command and console screen, and the work behind them, on a small home and a large.
 // `--only=rpc` picks an interface, and `--only=notices` the cases with that in their name.
+// `--home=small` or `--home=large` leaves the other home out.
 import { parseArgs } from "node:util";
 import { commandCases } from "./interfaces/commands.ts";
 import { openHome } from "./interfaces/home.ts";
+import { printGaps, printTables } from "./interfaces/report.ts";
 import { rpcCases } from "./interfaces/rpcs.ts";
 import { sample } from "./interfaces/sample.ts";
 import { screenCases } from "./interfaces/screens.ts";
@@ -14,7 +16,9 @@ const sizes = {
   large: { tasks: 100, days: 366, chatsADay: 30, longestConversation: 1000 },
 };
 
-const { only = "" } = parseArgs({ options: { only: { type: "string" } }, strict: false }).values;
+const options = { only: { type: "string" }, home: { type: "string" } };
+const { only = "", home: onlyHome } = parseArgs({ options, strict: false }).values;
+if (onlyHome && !sizes[onlyHome]) throw new Error("--home takes small or large.");
 
 const interfaces = {
   console: screenCases(),
@@ -30,16 +34,26 @@ const chosen = Object.entries(interfaces)
 if (chosen.length === 0) throw new Error(`No interface or case matches "${only}".`);
 const timedCases = chosen.filter(({ plan }) => typeof plan !== "string");
 
+/** A case that fails is named at the end, and costs the others nothing. */
 async function run(home, label, cases) {
   for (const one of cases) {
-    one[label] = await sample(home, one.plan).catch((cause) => {
-      throw new Error(`${one.name} failed on the ${label} home.`, { cause });
-    });
+    const start = performance.now();
+    try {
+      one[label] = await sample(home, one.plan);
+    } catch (error) {
+      one.failure = `On the ${label} home: ${error.message}`;
+      console.error(`${one.name} failed.`, error);
+      await home.tidy().catch(console.error);
+    }
+    spentMs[one.kind] = (spentMs[one.kind] ?? 0) + performance.now() - start;
   }
 }
 
-for (const [label, size] of Object.entries(sizes)) {
-  const home = await openHome(size);
+const spentMs = { "making homes": 0 };
+for (const label of onlyHome ? [onlyHome] : Object.keys(sizes)) {
+  const start = performance.now();
+  const home = await openHome(sizes[label]);
+  spentMs["making homes"] += performance.now() - start;
   try {
     console.log(`The ${label} home: ${await home.describe()}.`);
     await run(
@@ -61,23 +75,8 @@ for (const [label, size] of Object.entries(sizes)) {
   }
 }
 
-function toRow({ small, large }) {
-  const { ms, pages, ...counts } = large;
-  return {
-    "small ms": Number(small.ms.toFixed(1)),
-    "large ms": Number(ms.toFixed(1)),
-    ratio: Number((ms / small.ms).toFixed(2)),
-    ...(pages !== undefined && { "small pages": small.pages, "large pages": pages }),
-    ...counts,
-  };
-}
-
-console.log("Figures are medians. Pages are those that PostgreSQL touched.");
-console.log("The columns after them are of the large home.");
-for (const kind of new Set(chosen.map((one) => one.kind))) {
-  const rows = timedCases.filter((one) => one.kind === kind).map((one) => [one.name, toRow(one)]);
-  console.log(`\n### ${kind}`);
-  console.table(Object.fromEntries(rows.toSorted(([, a], [, b]) => b.ratio - a.ratio)));
-  for (const one of chosen.filter((one) => one.kind === kind && !timedCases.includes(one)))
-    console.log(`Not timed: ${one.name}. ${one.plan}`);
-}
+printTables(chosen);
+const spent = Object.entries(spentMs).map(([part, ms]) => `${part} ${Math.round(ms / 1000)} s`);
+console.log(`\nThis benchmark's own time: ${spent.join(", ")}.`);
+printGaps(timedCases);
+if (timedCases.some(({ failure }) => failure)) process.exitCode = 1;

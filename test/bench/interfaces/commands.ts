@@ -33,6 +33,7 @@ const parameters = {
   "service install": "It installs a system service.",
   "service uninstall": "It removes a system service.",
   "site login": "It waits for a person. Its calls are timed.",
+  mcp: "Its tools are timed as an interface of their own.",
   status: none,
   doctor: none,
   open: none,

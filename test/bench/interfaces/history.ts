@@ -3,11 +3,15 @@
 
 const seenDays = 30;
 const links = ["id", "conversation_id", "run_id", "notice_id"];
+/** Ids that are unique, and name no row. */
+const ownIds = ["outage_id"];
 
 export async function addHistory(home, { tasks, days, chatsADay, longestConversation }) {
   const { briefing, failure, followed, chat, talk, task } = home.has;
   const history = new History(home, await readTables(home), days);
   await home.sql("update errand_scheduler.occurrence set manual = false");
+  // A search first indexes whatever is new, so the copies have their words too.
+  await home.api.inbox.listNotices({ search: "allocator" });
 
   const failures = Math.ceil((tasks * days) / 50);
   const chats = chatsADay * days;
@@ -69,6 +73,7 @@ class History {
       const changes = Object.entries(this.tables.get(table)).flatMap(([column, type]) =>
         byType[type] ? [[column, byType[type](`"${column}"`)]] : [],
       );
+      for (const column of ownIds) changes.push([column, `md5(${column} || n::text)::uuid`]);
       await this.copy(table, filter, count, Object.fromEntries(changes));
     }
   }
@@ -77,7 +82,9 @@ class History {
   async copy(table, filter, count, changes) {
     const columns = Object.keys(this.tables.get(table));
     await this.home.sql(
-      `with original as materialized (select * from ${table} where ${filter})
+      // Triggers are off, since the rows that they would add are copied too.
+      `set local session_replication_role = replica;
+       with original as materialized (select * from ${table} where ${filter})
        insert into ${table} (${columns.map((column) => `"${column}"`)})
        select ${columns.map((column) => changes[column] ?? `"${column}"`)}
        from generate_series(${count}, 1, -1) as n, original`,

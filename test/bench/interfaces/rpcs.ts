@@ -1,5 +1,6 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
+import { Readable } from "node:stream";
 import { hasOption, toBinary } from "@bufbuild/protobuf";
 import { createClient } from "@connectrpc/connect";
 import { createConnectTransport } from "@connectrpc/connect-node";
@@ -131,6 +132,11 @@ const requests = {
     const definition = { ...has.task.definition, name, instruction: "Brief me on linkers." };
     return { task: name, expectedRevision: 1, definition };
   },
+  ApplyTasks: ({ spare, has }) =>
+    Array.from({ length: 10 }, () => ({
+      count: 10,
+      definition: { ...has.task.definition, name: spare.name("task") },
+    })),
   GetTask: ofTask,
   ListTasks: empty,
   "ListTasks of a site": ({ has }) => ({ browserProfileId: has.site.id, page: { size: 5 } }),
@@ -171,7 +177,8 @@ function planOf(method, makeRequest) {
     const done = new AbortController();
     home.spare.later(async () => done.abort());
     return async () => {
-      const result = client[method.localName](request, { headers, signal: done.signal });
+      const input = method.methodKind === "client_streaming" ? Readable.from(request) : request;
+      const result = client[method.localName](input, { headers, signal: done.signal });
       const isStream = method.methodKind === "server_streaming";
       const response = isStream
         ? (await result[Symbol.asyncIterator]().next()).value
