@@ -40,12 +40,22 @@ const { UNAUTHORIZED, MISSED, SKIPPED } = OccurrenceStatus;
 
 export const hadRun = ({ status }: Occurrence) => ![UNAUTHORIZED, MISSED, SKIPPED].includes(status);
 
-/** The state's word. A one-off whose time has passed is `done`, or `missed` if no run came of it. */
+const oneOffWords: Partial<Record<OccurrenceStatus, string>> = {
+  [OccurrenceStatus.STARTED]: "running",
+  [OccurrenceStatus.SUCCEEDED]: "done",
+  [OccurrenceStatus.FAILED]: "failed",
+  [OccurrenceStatus.CANCELLED]: "stopped",
+};
+
+/**
+ * The state's word. A one-off whose time has passed gets the word for what came of it, and is `done`
+ * only if a run succeeded. It is `over` where its history no longer tells.
+ */
 export function describeState({ state, definition, nextDueAt, recentOccurrences }: Task): string {
   const isOver = state === TaskState.ACTIVE && definition?.cadence && !nextDueAt;
   if (!isOver) return toWord(TaskStateSchema, state);
   const latest = recentOccurrences.find((one) => !one.manual || hadRun(one));
-  return latest && !hadRun(latest) ? "missed" : "done";
+  return latest ? (oneOffWords[latest.status] ?? "missed") : "over";
 }
 
 export function describeOutcome(occurrence: Occurrence): string {

@@ -156,6 +156,31 @@ test("apply is repeatable, and saves nothing from a file with a fault", async ()
   expect((await apply(good)).json.tasks).toMatchObject([{ change: "unchanged", revision: 1 }]);
 });
 
+test("every command tells that a one-off missed its time", async () => {
+  const creation = "once --at 2099-01-01T07:00 --idempotency-key once";
+  const { id } = (await add(`${creation} --json`)).json;
+  await task("pause once");
+  await errand.sql(
+    `update errand_scheduler.revision
+     set definition = jsonb_set(definition, '{cadence,at}', '"2020-01-01T07:00:00Z"') where task_id = $1`,
+    [id],
+  );
+  expect((await task("resume once")).stdout).toContain("it has missed its time");
+  for (const command of ["edit once --max-steps 5", "edit once --max-steps 5", "show once"])
+    expect((await task(command)).stdout).toMatch(/State +missed/);
+  expect((await add(creation)).stdout).toMatch(/State +missed/);
+  expect((await task("list")).stdout).toMatch(/once +missed/);
+});
+
+test("adding a project again changes whether it is current only when told to", async () => {
+  const addAgain = async (...flags) =>
+    (await errand.cli("project", "add", "notes", ...flags)).stdout;
+  expect(await addAgain()).toMatch(/^notes is already saved: .*notes \(current\)\n/);
+  expect(await addAgain("--no-current")).toMatch(/^Saved notes: .*notes\n/);
+  expect(await addAgain()).toMatch(/already saved: .*notes\n/);
+  expect(await addAgain("--current")).toMatch(/^Saved notes: .*\(current\)/);
+});
+
 test("run --wait prints the answer or fails with the reason, and history has both", async () => {
   errand.model.script(say("All quiet."));
   const { json } = await task("run plain --wait --json");

@@ -1,6 +1,7 @@
 import { assertDefined } from "#api/assert-defined";
 import { type Task, TaskSchema } from "#proto/errand/task/v1/task";
 import { errandCommand } from "#wording/commands";
+import { describeState } from "#wording/task-words";
 import { openClient } from "../../open-client.ts";
 import { localTime } from "../../output.ts";
 import { plainJson } from "../../plain-json.ts";
@@ -21,7 +22,10 @@ export const pause = changeState(
   (name) => `Paused ${name}. Nothing falls due until ${errandCommand("task", "resume", name)}.`,
 );
 
-export const resume = changeState("resumeTask", (name, { nextDueAt, definition }) => {
+export const resume = changeState("resumeTask", (name, task) => {
+  const { nextDueAt, definition } = task;
+  if (describeState(task) === "missed")
+    return `Resumed ${name}, but it has missed its time. Give it another, or use ${errandCommand("task", "run", name)}.`;
   const zone = definition?.cadence?.timeZone || undefined;
   const next = nextDueAt ? `It is next due at ${localTime(nextDueAt, zone)}.` : "Nothing is due.";
   return `Resumed ${name}. ${next}`;

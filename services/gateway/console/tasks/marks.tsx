@@ -34,7 +34,12 @@ export function OutcomeMark({ occurrence }: { occurrence: Occurrence }) {
   );
 }
 
-const stateColors: Record<string, string> = { active: "green", paused: "yellow", missed: "yellow" };
+const stateColors: Record<string, string> = {
+  active: "green",
+  paused: "yellow",
+  missed: "yellow",
+  failed: "red",
+};
 
 export function StateBadge({ task }: { task: Task }) {
   const state = describeState(task);
