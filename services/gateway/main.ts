@@ -13,6 +13,7 @@ import { SiteService } from "#proto/errand/site/v1/site_service";
 import { TaskService } from "#proto/errand/task/v1/task_service";
 import { TokenService } from "#proto/errand/token/v1/token_service";
 import { runService } from "#runtime/service";
+import { maxAnswerBytes } from "#tasks/apply-call";
 import { connectBackends } from "./api/backends.ts";
 import { servePublic } from "./api/public-server.ts";
 import { relay } from "./api/relay.ts";
@@ -62,7 +63,7 @@ await runService({
       router.service(SessionService, createSessionApi(runtime, settings));
       router.service(SignInService, createSignInApi(runtime, backends));
       router.service(SiteService, createSiteApi(backends));
-      router.service(TaskService, createTaskApi(backends));
+      router.service(TaskService, createTaskApi(backends), { writeMaxBytes: maxAnswerBytes });
       router.service(TokenService, createTokenApi(runtime, settings, backends, retire));
     });
     // No service calls the gateway: its internal port has health, reflection and status only.

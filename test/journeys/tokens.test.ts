@@ -112,7 +112,7 @@ test("no scope opens an owner's call to a surface or a delegate", async () => {
   );
   const openToDelegate = await callsOpenTo(await withEveryScope("delegate"));
   expect(openToDelegate).toBe(
-    `CancelRun CancelTask CreateConversation CreateTask ExplainFollow GetConversation GetDefaultMode
+    `ApplyTasks CancelRun CancelTask CreateConversation CreateTask ExplainFollow GetConversation GetDefaultMode
      GetDefaults GetModel GetOccurrence GetProject GetRun GetSession GetSite GetTask ListModels
      ListOccurrences ListProjects ListRevisions ListRuns ListSites ListTasks OpenSession PauseTask
      PreviewCadence ResumeTask RunTask SendMessage UpdateTask WatchRun`.replace(/\s+/g, " "),

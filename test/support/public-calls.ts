@@ -1,3 +1,4 @@
+import { Readable } from "node:stream";
 import { hasOption } from "@bufbuild/protobuf";
 import { createClient } from "@connectrpc/connect";
 import { createConnectTransport } from "@connectrpc/connect-node";
@@ -16,7 +17,8 @@ export const publicMethods = Object.values(
 export async function attempt(errand, secret, method, request, timeoutMs) {
   const transport = createConnectTransport({ baseUrl: errand.info.url, httpVersion: "1.1" });
   const options = { headers: { authorization: `Bearer ${secret}` }, timeoutMs };
-  const result = createClient(method.parent, transport)[method.localName](request, options);
+  const input = method.methodKind === "client_streaming" ? Readable.from([request]) : request;
+  const result = createClient(method.parent, transport)[method.localName](input, options);
   return (result[Symbol.asyncIterator]?.().next() ?? result).then(
     (response) => ({ reason: answered, response }),
     (error) => failureOf(error),

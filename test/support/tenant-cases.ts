@@ -140,8 +140,17 @@ export function casesFor(theirs, own) {
       ...onTask({ expectedRevision: 1, definition: plain }),
       ...definitions({ task: own.task.id, expectedRevision: 1 }),
     ],
+    ApplyTasks: [
+      [{ count: 1, existing: { id: task.id, revision: 1 }, definition: plain }, "TASK_NOT_FOUND"],
+      ...definitions({ count: 1 }),
+      ...definitions({ count: 1, existing: { id: own.task.id, revision: 1 } }),
+    ],
     GetTask: onTask(),
-    ListTasks: harmless({ includeCancelled: true }, { browserProfileId: site.id }),
+    ListTasks: harmless(
+      { includeCancelled: true },
+      { browserProfileId: site.id },
+      { names: ["private"] },
+    ),
     ListRevisions: onTask(),
     PauseTask: onTask(),
     ResumeTask: onTask(),

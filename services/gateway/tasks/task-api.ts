@@ -8,6 +8,7 @@ import { TaskService } from "#proto/errand/task/v1/task_service";
 import { isUuid } from "#runtime/database/id-or-name";
 import { callerOf, onBehalfOf } from "#runtime/rpc/caller";
 import { relay } from "../api/relay.ts";
+import { applyTasks } from "./apply-tasks.ts";
 import { checkProjectRemains, findDefaults, resolveReferences } from "./task-references.ts";
 
 /**
@@ -51,6 +52,8 @@ export function createTaskApi(backends: Transport): ServiceImpl<typeof TaskServi
       );
       return tasks.updateTask({ ...request, task: id, definition: resolved }, options);
     },
+
+    applyTasks: (requests, context) => applyTasks(client, admission, requests, context),
 
     async listTasks(request, context) {
       const options = onBehalfOf(context);

@@ -13,7 +13,7 @@ import { findReadySiteIds } from "../sign-in/ready-site.ts";
 export async function findDefaults(
   { models, projects }: ErrandClient,
   options: CallOptions,
-  { definition, skipDefaults: skip }: CreateTaskRequest,
+  { definition, skipDefaults: skip }: Pick<CreateTaskRequest, "definition" | "skipDefaults">,
 ) {
   const [defaults, current] = await Promise.all([
     definition?.modelId || skip?.model ? undefined : models.getDefaults({}, options),

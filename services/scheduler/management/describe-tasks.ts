@@ -1,5 +1,6 @@
 import { create } from "@bufbuild/protobuf";
 import { raw } from "@mikro-orm/core";
+import { assertDefined } from "#api/assert-defined";
 import { toTimestamp } from "#api/time";
 import { type Owner, ownerOf } from "#directory/directory";
 import { isSiteLimited, type SiteLimit } from "#policy/site-limit";
@@ -11,7 +12,7 @@ import { findPage } from "#runtime/database/paging";
 import { maxMessageBytes } from "#runtime/rpc/limits";
 import { OccurrenceRow, toOccurrence } from "../occurrences/occurrence-row.ts";
 import { notCancelled, pinnedTo } from "../tasks/find-task.ts";
-import { findDefinitions } from "../tasks/revisions.ts";
+import { findRevisions } from "../tasks/revisions.ts";
 import { occurrencesWithin, tasksWithin } from "../tasks/site-limit.ts";
 import { TaskRow } from "../tasks/task-row.ts";
 
@@ -20,21 +21,23 @@ export async function listTasks(
   owner: Owner & SiteLimit,
   request: ListTasksRequest,
 ): Promise<{ tasks: Task[]; nextPageToken: string }> {
-  const { page, browserProfileId, includeCancelled } = request;
+  const { page, browserProfileId, includeCancelled, names } = request;
   const where = {
     ...ownerOf(owner),
     ...tasksWithin(owner),
     ...(includeCancelled ? {} : notCancelled),
     ...(browserProfileId ? pinnedTo(browserProfileId) : {}),
+    ...(names.length > 0 ? { name: { $in: names } } : {}),
   };
   const { rows, nextPageToken } = await findPage(db, TaskRow, where, page);
-  const tasks = await describeTasks(db, rows, owner);
+  const tasks = await describeTasks(db, rows, owner, request);
   const bytes = tasks.reduce(
-    (sum, { definition }) => sum + Buffer.byteLength(definition?.instruction ?? ""),
+    (sum, { definition }) =>
+      sum + Buffer.byteLength(`${definition?.instruction}${definition?.outputSchema}`),
     0,
   );
   if (bytes < maxMessageBytes / 2) return { tasks, nextPageToken };
-  // Long instructions make for a shorter page, where a full one would not fit in a message.
+  // Long instructions and schemas make for a shorter page, where a full one would not fit in a message.
   const half = create(PageSchema, { token: page?.token, size: Math.ceil(rows.length / 2) });
   return listTasks(db, owner, { ...request, page: half });
 }
@@ -44,18 +47,23 @@ export async function describeTasks(
   db: Database,
   rows: TaskRow[],
   limit: SiteLimit = {},
+  { skipOccurrences = false } = {},
 ): Promise<Task[]> {
   if (rows.length === 0) return [];
-  const [definitions, recent] = await Promise.all([
-    findDefinitions(db, rows),
-    findRecentOccurrences(db, rows, limit),
+  const [revisions, recent] = await Promise.all([
+    findRevisions(db, rows),
+    skipOccurrences ? [] : findRecentOccurrences(db, rows, limit),
   ]);
   return rows.map((row) => ({
-    ...toTask(row, definitions.get(row.id)),
+    ...toTask(row, revisions.get(row.id)?.definition),
     // The cause may be from a time when the task had another site.
     ...(isSiteLimited(limit) && { pauseCause: undefined }),
     recentOccurrences: recent.filter(({ taskId }) => taskId === row.id).map(toOccurrence),
   }));
+}
+
+export async function describeTask(db: Database, row: TaskRow, limit: SiteLimit): Promise<Task> {
+  return assertDefined((await describeTasks(db, [row], limit))[0]);
 }
 
 function findRecentOccurrences(

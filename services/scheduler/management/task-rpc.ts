@@ -12,6 +12,7 @@ import { findPage } from "#runtime/database/paging";
 import type { Loop } from "#runtime/loop";
 import { callerOf } from "#runtime/rpc/caller";
 import type { Runtime } from "#runtime/service";
+import { receiveTasks } from "#tasks/apply-call";
 import { previewTimes } from "#tasks/calendar";
 import { OccurrenceRow, toOccurrence } from "../occurrences/occurrence-row.ts";
 import { runNow } from "../occurrences/run-now.ts";
@@ -21,8 +22,9 @@ import { listRevisions } from "../tasks/revisions.ts";
 import { occurrencesWithin } from "../tasks/site-limit.ts";
 import { checkMayEdit } from "../tasks/task-authority.ts";
 import type { Transact, Work } from "../work.ts";
+import { applyTasks } from "./apply-tasks.ts";
 import { cancelTask, pauseTask, resumeTask } from "./change-state.ts";
-import { describeTasks, listTasks } from "./describe-tasks.ts";
+import { describeTask, listTasks } from "./describe-tasks.ts";
 import { createTask, reviseTask } from "./save-task.ts";
 
 /** The caller of a call that changes something. The scheduler checks its access again, for itself. */
@@ -45,6 +47,14 @@ export function createTaskAdmissionRpc(
       scheduling.wake();
       return { created };
     },
+
+    async *admitTasks(messages, context) {
+      const caller = writerOf(context, TaskService.method.applyTasks);
+      const entries = await receiveTasks(messages, ({ request }) => assertDefined(request));
+      const results = await transact((work) => applyTasks(work, caller, entries));
+      scheduling.wake();
+      yield* results;
+    },
   };
 }
 
@@ -52,14 +62,13 @@ export function createTaskRpc(
   { db, directory }: Runtime,
   transact: Transact,
   scheduling: Pick<Loop, "wake">,
-): ServiceImpl<typeof TaskService> {
+): Omit<ServiceImpl<typeof TaskService>, "applyTasks"> {
   /** For a change that may bring the next due time forward. */
   const retime: Transact = (work) => transact(work).finally(scheduling.wake);
 
   async function getTask({ task: reference }: TaskReference, context: HandlerContext) {
     const caller = callerOf(context);
-    const [task] = await describeTasks(db, [await findTask(db, caller, reference)], caller);
-    return { task };
+    return { task: await describeTask(db, await findTask(db, caller, reference), caller) };
   }
 
   function changeState(change: (work: Work, task: LockedTask) => Promise<void>) {

@@ -22,9 +22,12 @@ export async function findTask(
   const task =
     (await db.findOne(TaskRow, { ...where(), ...notCancelled }, { lockMode })) ??
     (await db.findOne(TaskRow, where(), { lockMode, orderBy: { createdAt: "desc" } }));
-  if (!task)
-    throw refusal("TASK_NOT_FOUND", `There is no task "${reference}".`, nextStep("LIST_TASKS"));
+  if (!task) throw taskNotFound(reference);
   return task;
+}
+
+export function taskNotFound(reference: string): Error {
+  return refusal("TASK_NOT_FOUND", `There is no task "${reference}".`, nextStep("LIST_TASKS"));
 }
 
 /** The filter for tasks that read a site. An older definition has the id in the case that it was sent in. */

@@ -62,7 +62,7 @@ export async function lockTask(
   return { ...row, ...assertDefined((await readLocked(tx, [row]))[0]) };
 }
 
-export function checkNotCancelled({ name, state }: LockedTask): void {
+export function checkNotCancelled({ name, state }: Pick<TaskRow, "name" | "state">): void {
   if (state === TaskState.CANCELLED) {
     throw refusal("TASK_CANCELLED", `${name} was cancelled, which is final. Add a new task.`);
   }

@@ -1,9 +1,10 @@
 import { create, type JsonObject, toJson } from "@bufbuild/protobuf";
+import { fromWord } from "#api/enum-words";
 import { nextStep } from "#api/next-step";
 import { failure } from "#api/refusal";
 import { toTimestamp } from "#api/time";
 import { ownerOf } from "#directory/directory";
-import type { Actor } from "#proto/errand/common/v1/caller";
+import { Actor, ActorSchema } from "#proto/errand/common/v1/caller";
 import {
   type Revision,
   RevisionSchema,
@@ -20,7 +21,7 @@ import { RevisionRow } from "./revision-row.ts";
 import type { TaskRow } from "./task-row.ts";
 
 /** A revision as it is stored, which may be with fields that this version does not know. */
-interface StoredRevision {
+export interface StoredRevision {
   json?: JsonObject;
   /** Absent if it cannot be read. */
   definition?: TaskDefinition;
@@ -41,26 +42,31 @@ export function readDefinition(json: JsonObject | undefined): TaskDefinition | u
   }
 }
 
-export async function findRevision(
-  db: Database,
-  task: Pick<TaskRow, "id" | "revision">,
-): Promise<StoredRevision> {
-  const row = await db.findOne(RevisionRow, { taskId: task.id, number: task.revision });
-  return {
-    json: row?.definition,
-    definition: readDefinition(row?.definition),
-    instructionAuthor: row?.instructionAuthor,
-  };
+type RevisionOfTask = Pick<TaskRow, "id" | "revision">;
+
+export async function findRevision(db: Database, task: RevisionOfTask): Promise<StoredRevision> {
+  return (await findRevisions(db, [task])).get(task.id) ?? {};
 }
 
-/** The current definition of each task, by the task's id. */
-export async function findDefinitions(db: Database, tasks: TaskRow[]) {
-  const rows = await sql<{ taskId: string; json: JsonObject }>(db)`
-    select task_id, definition as json from revision join unnest(
+/** The given revision of each task, by the task's id. */
+export async function findRevisions(
+  db: Database,
+  tasks: RevisionOfTask[],
+): Promise<Map<string, StoredRevision>> {
+  if (tasks.length === 0) return new Map();
+  const rows = await sql<{ taskId: string; json: JsonObject; author?: string }>(db)`
+    select task_id, definition as json, instruction_author as author from revision join unnest(
       ${tasks.map(({ id }) => id)}::uuid[],
       ${tasks.map(({ revision }) => revision)}::int[]) as wanted (task_id, number)
     using (task_id, number)`;
-  return new Map(rows.map(({ taskId, json }) => [taskId, readDefinition(json)]));
+  return new Map(
+    rows.map(({ taskId, json, author }) => {
+      const instructionAuthor = author
+        ? (fromWord(ActorSchema, author) ?? Actor.UNSPECIFIED)
+        : undefined;
+      return [taskId, { json, definition: readDefinition(json), instructionAuthor }];
+    }),
+  );
 }
 
 export async function listRevisions(
@@ -83,21 +89,20 @@ export async function listRevisions(
 }
 
 /** Revisions are immutable: the runtime role may only add them. */
-export async function addRevision(
+export async function addRevisions(
   { tx, now }: Work,
-  task: TaskRow,
-  definition: TaskDefinition,
   editor: Actor,
-  previous: StoredRevision = {},
+  revisions: { row: TaskRow; definition: TaskDefinition; previous?: StoredRevision }[],
 ): Promise<void> {
-  await tx.insert(RevisionRow, {
-    taskId: task.id,
-    number: task.revision,
-    ...ownerOf(task),
+  const rows = revisions.map(({ row, definition, previous = {} }) => ({
+    taskId: row.id,
+    number: row.revision,
+    ...ownerOf(row),
     definition: writeOver(previous, definition),
     instructionAuthor: authorOf(definition.instruction, editor, previous, definition.outputSchema),
     createdAt: now,
-  });
+  }));
+  await tx.insertMany(RevisionRow, rows);
 }
 
 /** Replaces only the fields that changed, so what a newer version stored survives an edit. */

@@ -1,10 +1,15 @@
 import { ConnectError } from "@connectrpc/connect";
+import { createAsyncIterable } from "@connectrpc/connect/protocol";
+import { allPages } from "#api/all-pages";
 import { assertDefined } from "#api/assert-defined";
 import type { ErrandClient } from "#api/client";
-import { failureOf, refusalOf, tolerate } from "#api/refusal";
-import { type Task, TaskSchema, TaskState } from "#proto/errand/task/v1/task";
-import { changedFields } from "#tasks/task-changes";
+import { mapInGroups, rememberLookUps } from "#api/look-ups";
+import { failureOf, hasReason, refusalOf } from "#api/refusal";
+import { type Task, TaskSchema } from "#proto/errand/task/v1/task";
+import type { AppliedTask } from "#proto/errand/task/v1/task_service";
+import { blamedTask } from "#tasks/apply-call";
 import { cadenceKinds } from "#tasks/task-fields";
+import { explain } from "../../action.ts";
 import { openClient } from "../../open-client.ts";
 import { table } from "../../output.ts";
 import { plainJson } from "../../plain-json.ts";
@@ -15,30 +20,32 @@ import { faultyField, skippedDefaults, toDefinition } from "./read-spec.ts";
 import { type Entry, parseTaskFile } from "./task-file.ts";
 
 const maxFileBytes = 4 * 1024 * 1024;
-const checksAtOnce = 8;
+/** As the proto's rules have it. */
+const namesInCall = 200;
+const maxNameLength = 100;
 
-/** Every task is checked, by the server too, before any is saved. */
+/** Saves all of a file's tasks, or none. */
 export async function apply(path: string, { dryRun }: { dryRun?: boolean }) {
   const entries = parseTaskFile(path, await readInput(path, maxFileBytes));
-  const client = openClient();
-  const plans = await planAll(client, path, entries);
-  for (const step of dryRun ? [] : plans.filter(({ change }) => change !== "unchanged")) {
-    const after = "The tasks above it were saved; apply the file again.";
-    step.task = await step.save(false).catch(locate(path, step.entry, after));
-  }
+  const applied = entries.length > 0 ? await send(path, entries, dryRun) : [];
+  const results = applied.map(({ task, created, changes }) => ({
+    task: assertDefined(task),
+    changes,
+    change: created ? "created" : changes.length > 0 ? "updated" : "unchanged",
+  }));
 
-  const warnings = [...new Set(plans.flatMap(({ task }) => warningsOf(task)))];
-  const rows = plans.map(({ entry, change, changed, task: { definition } }) => [
-    entry.spec.name,
+  const warnings = [...new Set(results.flatMap(({ task }) => warningsOf(task)))];
+  const rows = results.map(({ change, changes, task: { definition } }) => [
+    assertDefined(definition).name,
     dryRun && change !== "unchanged" ? `would be ${change}` : change,
     definition?.modelId ? `${definition.providerId}/${definition.modelId}` : "default",
     definition?.requestedScopes.join(", ") ?? "",
-    changed.join(", "),
+    changes.join(", "),
   ]);
   return {
-    json: {
-      tasks: plans.map(({ change, task }) => ({ change, ...plainJson(TaskSchema, task) })),
-      warnings,
+    get json() {
+      const tasks = results.map(({ change, task }) => ({ change, ...plainJson(TaskSchema, task) }));
+      return { tasks, warnings };
     },
     text: [
       table(["name", "result", "model", "scopes", "changes"], rows, "The file lists no task."),
@@ -47,60 +54,61 @@ export async function apply(path: string, { dryRun }: { dryRun?: boolean }) {
   };
 }
 
-/** Checks change nothing, so several run at once. Of several faults, the file's first is reported. */
-async function planAll(client: ErrandClient, path: string, entries: Entry[]) {
-  const plans: Awaited<ReturnType<typeof plan>>[] = [];
-  while (plans.length < entries.length) {
-    const checks = entries
-      .slice(plans.length, plans.length + checksAtOnce)
-      .map((entry) => plan(client, entry).catch(locate(path, entry, "Nothing was saved.")));
-    await Promise.allSettled(checks);
-    for (const check of checks) plans.push(await check);
-  }
-  return plans;
-}
-
-async function plan(client: ErrandClient, entry: Entry) {
-  const { tasks } = client;
-  const { spec, paused } = entry;
-  const changesState = (task?: Task) =>
-    paused !== undefined && paused !== (task?.state === TaskState.PAUSED);
-  const found = (await tasks.getTask({ task: spec.name }).catch(tolerate("TASK_NOT_FOUND")))?.task;
-  const current = found?.state === TaskState.CANCELLED ? undefined : found;
-  const definition = await toDefinition(client, spec, current?.definition);
-  async function save(dryRun: boolean) {
-    const request = { definition, dryRun };
-    const { task } = await (current
-      ? tasks.updateTask({ ...request, task: current.id, expectedRevision: current.revision })
-      : tasks.createTask({ ...request, skipDefaults: skippedDefaults(spec) }));
-    if (dryRun || !changesState(task)) return assertDefined(task);
-    const { id, revision } = assertDefined(task);
-    const target = { task: id, expectedRevision: revision };
-    return assertDefined(
-      (await (paused ? tasks.pauseTask(target) : tasks.resumeTask(target))).task,
+async function send(path: string, entries: Entry[], dryRun?: boolean): Promise<AppliedTask[]> {
+  const client = rememberLookUps(openClient());
+  const saved = await findSaved(client, entries);
+  const requests = await mapInGroups(entries, async (entry) => {
+    const { spec, paused } = entry;
+    const current = saved.get(spec.name);
+    const definition = await toDefinition(client, spec, current?.definition).catch((error) =>
+      Promise.reject(locate(path, entry, error)),
     );
+    const target = current
+      ? { existing: { id: current.id, revision: current.revision } }
+      : { skipDefaults: skippedDefaults(spec) };
+    return { count: entries.length, dryRun, definition, paused, ...target };
+  });
+  try {
+    return (await client.tasks.applyTasks(createAsyncIterable(requests))).tasks;
+  } catch (error) {
+    const blamed = blamedTask(error);
+    if (blamed) throw locate(path, assertDefined(entries[blamed.index]), error, blamed.message);
+    if (dryRun || !hasReason(error, "SERVICE_UNAVAILABLE", "INTERNAL")) throw error;
+    const cause = explain(error);
+    const outcome = "Either every task was saved, or none. Apply the file again.";
+    throw refusalOf({ ...cause, message: `${cause.message} ${outcome}` });
   }
-  const task = await save(true);
-  const changed = current
-    ? changedFields(assertDefined(current.definition), assertDefined(task.definition))
-    : [];
-  if (changesState(current)) changed.push(paused ? "paused" : "resumed");
-  const change = !current ? "created" : changed.length > 0 ? "updated" : "unchanged";
-  return { entry, save, task, change, changed };
 }
 
-/** For `.catch`: says which line a refusal is about, and what became of the file. */
-function locate(path: string, entry: Entry, outcome: string): (error: unknown) => never {
-  return (error) => {
-    if (ConnectError.from(error).details.length === 0) throw error;
-    const failure = failureOf(error);
-    const field = faultyField(error) ?? fieldRefused(entry, failure);
-    const line = (field && entry.lines.get(field)) ?? entry.line;
-    throw refusalOf({
-      ...failure,
-      message: `${path}, line ${line}: ${failure.message} ${outcome}`,
-    });
-  };
+/** The tasks that have the file's names now. A name that is too long is left for the save to refuse. */
+async function findSaved({ tasks }: ErrandClient, entries: Entry[]): Promise<Map<string, Task>> {
+  const all = entries
+    .map(({ spec }) => spec.name)
+    .filter((name) => [...name].length <= maxNameLength && !name.includes("\0"));
+  const saved = new Map<string, Task>();
+  for (let start = 0; start < all.length; start += namesInCall) {
+    const names = all.slice(start, start + namesInCall);
+    const found = await allPages(
+      (page) => tasks.listTasks({ page, names, skipOccurrences: true }),
+      (response) => response.tasks,
+    );
+    for (const task of found) saved.set(assertDefined(task.definition).name, task);
+  }
+  return saved;
+}
+
+/** Says which task and line a refusal is about. */
+function locate(path: string, entry: Entry, error: unknown, cause?: string): unknown {
+  if (ConnectError.from(error).details.length === 0) return error;
+  const failure = failureOf(error);
+  const message = cause ?? failure.message;
+  const field = faultyField(error) ?? fieldRefused(entry, { ...failure, message });
+  const line = (field && entry.lines.get(field)) ?? entry.line;
+  const name = entry.spec.name.slice(0, maxNameLength);
+  return refusalOf({
+    ...failure,
+    message: `${path}, line ${line}: task "${name}": ${message} Nothing was saved.`,
+  });
 }
 
 const fieldsByReason: Record<string, readonly Field[]> = {

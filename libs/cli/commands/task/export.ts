@@ -15,7 +15,7 @@ export async function exportTasks(chosen: string[]) {
     chosen.length > 0
       ? await Promise.all(chosen.map(async (task) => (await client.tasks.getTask({ task })).task))
       : await allPages(
-          (page) => client.tasks.listTasks({ page }),
+          (page) => client.tasks.listTasks({ page, skipOccurrences: true }),
           ({ tasks }) => tasks,
         ).then((newestFirst) => newestFirst.reverse());
   const names = await findNames(client);
