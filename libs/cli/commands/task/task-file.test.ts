@@ -130,3 +130,11 @@ test("5,000 tasks that share an instruction are read", () => {
   const text = `- {name: a, instruction: &a Brief me.}\n${many(4999, task)}`;
   expect(outcomeOf(() => specs(text)).value).toHaveLength(5000);
 });
+
+test.each([
+  ["```yaml\nname: a\ninstruction: b\n```\n", "line 1: This is a Markdown fence"],
+  ['// Mine\n{"name": "a",\n "instruction": "b"}\n', "line 1: A comment starts with #"],
+  ["- name:\u00a0a\n  instruction: b\n", "line 1: This line has a no-break space"],
+])("the refusal of the pasted text %j names its cause", (text, message) => {
+  expect(() => parseTaskFile("tasks.yaml", text)).toThrow(message);
+});

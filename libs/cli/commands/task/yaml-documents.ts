@@ -5,6 +5,13 @@ const maxMarks = 500_000;
 const maxDepth = 32;
 const advice = "Check the indentation, and quote a value that starts with * or @ or holds a colon.";
 
+/** What text that was pasted from a page or a chat has, and the parser's own words would not name. */
+const pastedMarks: [RegExp, string][] = [
+  [/^\s*```/, "This is a Markdown fence. Remove it, and the one at the end."],
+  [/^\s*\/[/*]/, "A comment starts with #, in a JSON file too."],
+  [/^[ -]*\u00a0|:\u00a0/, "This line has a no-break space. Type a plain one in its place."],
+];
+
 type Fault = (offset: number, message: string) => Error;
 type Place = number | [start: number] | { offset: number };
 
@@ -18,11 +25,11 @@ export function yamlDocuments(text: string, lines: LineCounter, fault: Fault): I
     onError(place: Place, _code: string, message: string) {
       const offset =
         typeof place === "number" ? place : "offset" in place ? place.offset : place[0];
-      first ??= fault(offset, `${message}. ${advice}`);
+      first ??= fault(offset, explainAt(text, offset, message));
       throw first;
     },
   });
-  return composer.compose(withoutErrors(tokensOf(text, lines, fault), fault));
+  return composer.compose(withoutErrors(text, tokensOf(text, lines, fault), fault));
 }
 
 function* tokensOf(text: string, lines: LineCounter, fault: Fault): Generator<CST.Token> {
@@ -42,9 +49,20 @@ function* tokensOf(text: string, lines: LineCounter, fault: Fault): Generator<CS
   yield* parser.end();
 }
 
-function* withoutErrors(tokens: Iterable<CST.Token>, fault: Fault): Generator<CST.Token> {
+function* withoutErrors(
+  text: string,
+  tokens: Iterable<CST.Token>,
+  fault: Fault,
+): Generator<CST.Token> {
   for (const token of tokens) {
-    if (token.type === "error") throw fault(token.offset, `${token.message}. ${advice}`);
+    if (token.type === "error")
+      throw fault(token.offset, explainAt(text, token.offset, token.message));
     yield token;
   }
+}
+
+function explainAt(text: string, offset: number, message: string): string {
+  const start = text.slice(0, offset).lastIndexOf("\n") + 1;
+  const [line = ""] = text.slice(start, start + 200).split("\n");
+  return pastedMarks.find(([mark]) => mark.test(line))?.[1] ?? `${message}. ${advice}`;
 }
