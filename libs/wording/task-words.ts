@@ -36,6 +36,16 @@ function describeCron(expression: string): string {
   }
 }
 
+/** For a cadence that names a day of every month which some months do not have. */
+export function shortMonthWarning(cadence: Cadence | undefined): string | undefined {
+  if (cadence?.kind.case !== "cron") return undefined;
+  const [, , field = "", months] = cadence.kind.value.trim().toUpperCase().split(/\s+/);
+  const days = field.split(",");
+  const day = ["29", "30", "31"].find((one) => days.includes(one));
+  if (!day || months !== "*" || days.includes("L")) return undefined;
+  return `A month with no day ${day} skips that run. For the last day of every month, use "last" (L in a cron).`;
+}
+
 const { UNAUTHORIZED, MISSED, SKIPPED } = OccurrenceStatus;
 
 export const hadRun = ({ status }: Occurrence) => ![UNAUTHORIZED, MISSED, SKIPPED].includes(status);

@@ -10,7 +10,7 @@ import { defaultText, fieldText, isCap } from "#tasks/field-text";
 import { plainEntries } from "#tasks/task-fields";
 import { withCommand } from "#wording/next-step-commands";
 import { autoModeWarning } from "#wording/run-words";
-import { describeCadence, describeState } from "#wording/task-words";
+import { describeCadence, describeState, shortMonthWarning } from "#wording/task-words";
 import { details, localTime } from "../../output.ts";
 import { plainJson } from "../../plain-json.ts";
 import { kebabCase } from "./fields.ts";
@@ -23,10 +23,12 @@ const schemaNote =
   "It cannot fill in an output schema, so this task's runs fail until it has a model.";
 
 export function warningsOf({ definition }: Task): string[] {
+  const shortMonths = shortMonthWarning(definition?.cadence);
   return [
     ...(definition?.providerId === "builtin" ? [digestNote] : []),
     ...(definition?.providerId === "builtin" && definition.outputSchema ? [schemaNote] : []),
     ...(definition?.permissionMode === PermissionMode.AUTO ? [autoModeWarning] : []),
+    ...(shortMonths ? [shortMonths] : []),
   ];
 }
 

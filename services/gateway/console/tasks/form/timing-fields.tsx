@@ -7,7 +7,7 @@ import type { ChangeEvent } from "react";
 import { fieldProblemsOf } from "#api/field-problems";
 import { failureOf } from "#api/refusal";
 import { TaskService } from "#proto/errand/task/v1/task_service";
-import { describeCadence } from "#wording/task-words";
+import { describeCadence, shortMonthWarning } from "#wording/task-words";
 import type { PickerProps } from "../../pickers/choice.tsx";
 import { ZonePicker } from "../../pickers/zone-picker.tsx";
 import { transport } from "../../session/api.ts";
@@ -104,7 +104,8 @@ async function preview(timing: Timing) {
     dateStyle: "full",
     timeStyle: "short",
   });
-  return { words: describeCadence(cadence), times: times.map((at) => format(timestampDate(at))) };
+  const words = [describeCadence(cadence), shortMonthWarning(cadence)].filter(Boolean).join(". ");
+  return { words, times: times.map((at) => format(timestampDate(at))) };
 }
 
 function Preview({ timing }: { timing: Timing }) {
