@@ -17,9 +17,9 @@ export function action<Parameters extends unknown[]>(
   };
 }
 
-export function print({ json, text, failed }: Output, asJson: boolean): void {
-  console.log(asJson ? JSON.stringify(json, null, 2) : printable(text));
-  if (failed) process.exitCode = 1;
+export function print(output: Output, asJson: boolean): void {
+  console.log(asJson ? JSON.stringify(output.json, null, 2) : printable(output.text));
+  if (output.failed) process.exitCode = 1;
 }
 
 /** One line with the reason and the next step, and no stack trace. */

@@ -1,6 +1,6 @@
 import { type Timestamp, timestampDate } from "@bufbuild/protobuf/wkt";
 
-/** What a command has to say, for scripts and for people. */
+/** What a command has to say, for scripts and for people. Only one is read, so a long one can be a getter. */
 export interface Output {
   json: object;
   text: string;
@@ -36,7 +36,15 @@ export function details(entries: Record<string, string | undefined>): string {
     .join("\n");
 }
 
+/** Making a format takes far longer than using it. */
+const timeFormats = new Map<string | undefined, Intl.DateTimeFormat>();
+
 /** In this machine's zone, unless given another. */
 export function localTime(time: Timestamp | undefined, timeZone?: string): string {
-  return time ? timestampDate(time).toLocaleString("sv-SE", { timeZone }) : "";
+  if (!time) return "";
+  const format =
+    timeFormats.get(timeZone) ??
+    new Intl.DateTimeFormat("sv-SE", { dateStyle: "short", timeStyle: "medium", timeZone });
+  timeFormats.set(timeZone, format);
+  return format.format(timestampDate(time));
 }

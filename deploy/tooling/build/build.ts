@@ -1,6 +1,6 @@
 // Bundles every program into dist/. A bundle starts several times faster than node_modules loads.
 import { chmod, mkdir, readdir, rm } from "node:fs/promises";
-import { build, type Plugin } from "esbuild";
+import { type BuildOptions, build, type Plugin } from "esbuild";
 import { serviceNames } from "#runtime/service-names";
 import { boundaries } from "./boundaries.ts";
 import { buildClient } from "./build-client.ts";
@@ -33,6 +33,22 @@ const shared = {
   logLevel: "error" as const,
 };
 
+const forNode = {
+  ...shared,
+  platform: "node",
+  target: "node20",
+  format: "esm",
+  splitting: true,
+  chunkNames: "chunks/[hash]",
+  external: ["open", "playwright", ...unusedDrivers],
+  banner: { js: commonJsGlobals },
+  legalComments: "linked",
+  // V8 keeps every source in memory, at two bytes a character if one comment needs that. Names stay, for stack traces.
+  minifyWhitespace: true,
+  minifySyntax: true,
+  lineLimit: 200,
+} satisfies BuildOptions;
+
 await mkdir("dist", { recursive: true });
 for (const name of await readdir("dist")) {
   // The console clears its own folder, when it needs building again.
@@ -41,26 +57,19 @@ for (const name of await readdir("dist")) {
 await Promise.all([
   buildClient(),
   buildConsole(),
+  // Alone, so that no command loads code that is there only because a service shares its chunk.
   build({
-    ...shared,
+    ...forNode,
+    entryPoints: { errand: "deploy/errand/main.ts" },
+    chunkNames: "chunks/cli-[hash]",
+  }),
+  build({
+    ...forNode,
     entryPoints: {
-      errand: "deploy/errand/main.ts",
       migrate: "deploy/migrate/main.ts",
       "draft-thread": "services/browser/reader/draft-thread.ts",
       ...Object.fromEntries(serviceNames.map((name) => [name, `services/${name}/main.ts`])),
     },
-    platform: "node",
-    target: "node20",
-    format: "esm",
-    splitting: true,
-    chunkNames: "chunks/[hash]",
-    external: ["open", "playwright", ...unusedDrivers],
-    banner: { js: commonJsGlobals },
-    legalComments: "linked",
-    // V8 keeps every source in memory, at two bytes a character if one comment needs that. Names stay, for stack traces.
-    minifyWhitespace: true,
-    minifySyntax: true,
-    lineLimit: 200,
   }),
   build({
     ...shared,

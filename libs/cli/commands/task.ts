@@ -5,20 +5,34 @@ import { wholeNumber } from "../flags.ts";
 import type { Output } from "../output.ts";
 import { addFieldFlags } from "./task/fields.ts";
 
-/** Loaded on use, since the calendar's libraries would slow the start of every other command. */
-const load = () => import("./task/handlers.ts");
-type Handlers = Awaited<ReturnType<typeof load>>;
+type Handler = (...parameters: never[]) => Promise<Output>;
 
-function lazy(name: keyof Handlers) {
+/** Loaded on use, since the libraries for calendars and YAML would slow the start of the others. */
+const handlers = {
+  add: async () => (await import("./task/save.ts")).add,
+  edit: async () => (await import("./task/save.ts")).edit,
+  list: async () => (await import("./task/list.ts")).list,
+  show: async () => (await import("./task/show.ts")).show,
+  apply: async () => (await import("./task/apply.ts")).apply,
+  exportTasks: async () => (await import("./task/export.ts")).exportTasks,
+  pause: async () => (await import("./task/change-state.ts")).pause,
+  resume: async () => (await import("./task/change-state.ts")).resume,
+  cancel: async () => (await import("./task/change-state.ts")).cancel,
+  history: async () => (await import("./task/occurrences.ts")).history,
+  run: async () => (await import("./task/occurrences.ts")).run,
+  preview: async () => (await import("./task/preview.ts")).preview,
+} satisfies Record<string, () => Promise<Handler>>;
+
+function lazy(name: keyof typeof handlers) {
   return action(
     async (...parameters: unknown[]): Promise<Output> =>
-      Reflect.apply((await load())[name], undefined, parameters),
+      Reflect.apply(await handlers[name](), undefined, parameters),
   );
 }
 
 export function addTaskCommands(program: Command): void {
   const task = program.command("task").description("what Errand does, and when");
-  const command = (usage: string, description: string, handler: keyof Handlers) =>
+  const command = (usage: string, description: string, handler: keyof typeof handlers) =>
     task.command(usage).description(description).action(lazy(handler));
   const revision = () =>
     new Option("--revision <n>", "refuse unless it is at this revision").argParser(wholeNumber);

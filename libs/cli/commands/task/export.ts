@@ -11,14 +11,14 @@ import { findNames, toSpec } from "./write-spec.ts";
 
 export async function exportTasks(chosen: string[]) {
   const client = openClient();
-  const tasks =
+  const finding =
     chosen.length > 0
-      ? await Promise.all(chosen.map(async (task) => (await client.tasks.getTask({ task })).task))
-      : await allPages(
+      ? Promise.all(chosen.map(async (task) => (await client.tasks.getTask({ task })).task))
+      : allPages(
           (page) => client.tasks.listTasks({ page, skipOccurrences: true }),
           ({ tasks }) => tasks,
         ).then((newestFirst) => newestFirst.reverse());
-  const names = await findNames(client);
+  const [tasks, names] = await Promise.all([finding, findNames(client)]);
   const file = {
     tasks: tasks.map((task) => ({
       ...asWritten(toSpec(assertDefined(task?.definition), names)),
