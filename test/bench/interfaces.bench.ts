@@ -3,6 +3,7 @@
 // `--home=small` or `--home=large` leaves the other home out.
 import { parseArgs } from "node:util";
 import { commandCases } from "./interfaces/commands.ts";
+import { featureCases } from "./interfaces/features.ts";
 import { openHome } from "./interfaces/home.ts";
 import { printGaps, printTables } from "./interfaces/report.ts";
 import { rpcCases } from "./interfaces/rpcs.ts";
@@ -26,6 +27,8 @@ const interfaces = {
   work: workCases,
   cli: await commandCases(only),
 };
+for (const [kind, cases] of Object.entries(featureCases()))
+  interfaces[kind] = { ...interfaces[kind], ...cases };
 const chosen = Object.entries(interfaces)
   .flatMap(([kind, cases]) => Object.entries(cases).map(([name, plan]) => ({ kind, name, plan })))
   .filter(({ kind, name }) =>
@@ -36,7 +39,7 @@ const timedCases = chosen.filter(({ plan }) => typeof plan !== "string");
 
 /** A case that fails is named at the end, and costs the others nothing. */
 async function run(home, label, cases) {
-  for (const one of cases) {
+  for (const one of cases.filter(({ plan }) => (plan.home ?? label) === label)) {
     const start = performance.now();
     try {
       one[label] = await sample(home, one.plan);

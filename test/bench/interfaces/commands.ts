@@ -2,7 +2,7 @@ import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { runCli } from "#test/errand";
 import { prompts } from "./furnish.ts";
-import { requireCases } from "./sample.ts";
+import { requireCases, slowWork } from "./sample.ts";
 
 const none = () => [];
 const given =
@@ -56,6 +56,7 @@ const parameters = {
   "task edit": aSpare("task", "--instruction=Brief me on linkers."),
   "task apply": async (home) => [fileWith(home, await home.cli(["task", "export"]))],
   "task export": none,
+  "task list --json": none,
   "task pause": aSpare("task"),
   "task resume": aSpare("pausedTask"),
   "task cancel": aSpare("task"),
@@ -102,6 +103,7 @@ const parameters = {
 
   "conversation list": none,
   "conversation show": ({ has }) => [has.talk.conversationId],
+  "conversation show --json": ({ has }) => [has.talk.conversationId],
   "conversation connect": ({ has }) => [has.chat.conversationId, "x"],
   "conversation cancel": async ({ spare }) => [(await spare.approval()).conversationId],
   "conversation delete": aSpare("conversation"),
@@ -130,8 +132,19 @@ const parameters = {
   "token revoke": aSpare("token"),
 };
 
+/** The target of 300 ms is for commands that only call the API. */
+const traits = {
+  "task apply": { targetMs: 500 },
+  "task run": { targetMs: null },
+  chat: { targetMs: null },
+  doctor: { targetMs: null },
+  "site import": slowWork,
+  "site check": slowWork,
+  "site read": slowWork,
+};
+
 const backupFile = ({ scratch }) => join(scratch, "home.backup");
-const once = (plan) => Object.assign(plan, { once: true });
+const once = (plan) => Object.assign(plan, { once: true, targetMs: null });
 const command =
   (home, ...words) =>
   () =>
@@ -168,10 +181,11 @@ async function commandsWithoutCase(path, known) {
 
 function planOf(name, makeParameters) {
   if (typeof makeParameters === "string") return makeParameters;
-  return async (home) => {
+  const plan = async (home) => {
     const words = [...name.split(" "), ...(await makeParameters(home))];
     return async () => ({ bytes: (await home.cli(words, "1:secret")).length });
   };
+  return Object.assign(plan, { cold: true }, traits[name]);
 }
 
 /** `only` is what the benchmark was asked for. */

@@ -12,6 +12,7 @@ export const prompts = {
   briefing: "Brief me on compilers.",
   failing: "Brief me on a day when the provider refuses.",
   routine: "Open the Following tab.",
+  watch: "Tell me when the price changes.",
   note: "Write a note.",
   talk: "What do you make of that?",
 };
@@ -38,6 +39,7 @@ const turnsFor = {
   "Reply with both codes.": [
     ({ messages }) => say(JSON.stringify(messages).match(/\d{6}/g).join()),
   ],
+  [prompts.watch]: [() => say("The price is 48.")],
   [prompts.note]: [() => call("write_file", { path: "note.md", text: paragraph })],
 };
 

@@ -1,10 +1,13 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { Client } from "@modelcontextprotocol/client";
 import pg from "pg";
+import { Actor } from "#proto/errand/common/v1/caller";
 import { serviceNames } from "#runtime/service-names";
 import { startOwnersBrowser } from "#test/console";
 import { prepareErrand, runCli, until } from "#test/errand";
+import { mcpTransport } from "#test/mcp-transport";
 import { startHttpReceiver } from "#test/receivers";
 import { freePort, isFree } from "../../../deploy/errand/local/ports.ts";
 import { databaseUrl } from "../../../deploy/errand/local/postgres.ts";
@@ -128,6 +131,16 @@ class BenchHome {
     await this.#page.context().close();
     this.#page = await this.#browser.visit(url, { storageState });
     return this.#page;
+  }
+
+  /** A client of the MCP server, over "http" or "stdio", with a token for these sites. */
+  async agent(transport, sites) {
+    const request = { name: this.spare.name("token"), actor: Actor.DELEGATE, sites };
+    const { secret } = await this.api.tokens.createToken(request);
+    const client = new Client({ name: "bench", version: "1" });
+    this.spare.later(() => client.close());
+    await client.connect(mcpTransport(this.errand, transport, secret));
+    return client;
   }
 
   async describe() {

@@ -10,7 +10,7 @@ import { Actor, access } from "#proto/errand/common/v1/caller";
 import { PermissionMode } from "#proto/errand/common/v1/execution";
 import { NoticeKind } from "#proto/errand/inbox/v1/inbox_service";
 import { plainHost, prompts } from "./furnish.ts";
-import { requireCases } from "./sample.ts";
+import { requireCases, slowWork } from "./sample.ts";
 
 const empty = () => ({});
 const ofTask = ({ has }) => ({ task: has.task.id });
@@ -155,6 +155,8 @@ const requests = {
   RevokeToken: spare("token"),
 };
 
+const loadsPage = /SignIn|SendInput|AnswerDialog|ReadSite/;
+
 async function publicMethods() {
   const folder = join(import.meta.dirname, "../../../libs/api/gen/errand");
   const files = readdirSync(folder, { recursive: true }).filter((file) => file.endsWith(".ts"));
@@ -196,7 +198,8 @@ export async function rpcCases() {
       .filter(([, request]) => typeof request !== "string")
       .map(([label, makeRequest]) => {
         const method = methods.find(({ name }) => name === label.split(" ")[0]);
-        return [label, planOf(method, makeRequest)];
+        const traits = loadsPage.test(label) ? slowWork : {};
+        return [label, Object.assign(planOf(method, makeRequest), traits)];
       }),
   );
 }

@@ -1,8 +1,7 @@
 import { percentile } from "../measure.ts";
 
-const maxRounds = Number(process.env.BENCH_ROUNDS ?? 9);
-const minRounds = Math.min(3, maxRounds);
-/** A slow case gets fewer rounds. */
+const maxRounds = Number(process.env.BENCH_ROUNDS ?? 5);
+/** A slow case gets fewer rounds: three, or only one if it has no target. */
 const patienceMs = 400;
 
 /**
@@ -10,13 +9,15 @@ const patienceMs = 400;
  *
  * A plan prepares a round, off the clock, and returns the work to time. The work may return figures
  * of its own. A plan marked `once` stops or starts PostgreSQL, so it has one round and no counts.
+ * One marked `cold` starts a process in each round, so it has nothing to warm up.
  */
 export async function sample(home, plan) {
   if (plan.once) return time(await plan(home)).finally(() => home.tidy());
-  await round(home, plan);
-  const rounds = [];
+  if (!plan.cold) await round(home, plan);
   const deadline = performance.now() + patienceMs;
-  while (rounds.length < minRounds || (rounds.length < maxRounds && performance.now() < deadline))
+  const rounds = [await round(home, plan)];
+  const minRounds = plan.targetMs === null && performance.now() > deadline ? 1 : 3;
+  while (rounds.length < maxRounds && (rounds.length < minRounds || performance.now() < deadline))
     rounds.push(await round(home, plan));
   const median = (figure) =>
     percentile(
@@ -48,3 +49,6 @@ export function requireCases(missing) {
   if (missing.length > 0)
     throw new Error(`Give these a case, or a reason for having none: ${missing.join(", ")}.`);
 }
+
+/** For work that loads a page or waits for a run. It has no target, and is timed on the small home only. */
+export const slowWork = { targetMs: null, home: "small" };
