@@ -1,9 +1,9 @@
 import { request } from "node:http";
-import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
-import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { Client } from "@modelcontextprotocol/client";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { Actor } from "#proto/errand/common/v1/caller";
-import { cliPath, randomName, reasonOf, startErrand } from "#test/errand";
+import { randomName, reasonOf, startErrand } from "#test/errand";
+import { mcpTransport } from "#test/mcp-transport";
 import { call, lastResult, say } from "#test/mock-model";
 import { attempt, publicMethods } from "#test/public-calls";
 
@@ -45,23 +45,10 @@ async function lend(names, more = {}) {
   return { id: token.id, secret, api: errand.apiFor(secret) };
 }
 
-const transports = {
-  http: (secret) =>
-    new StreamableHTTPClientTransport(new URL(`${errand.info.url}/mcp`), {
-      requestInit: { headers: { authorization: `Bearer ${secret}` } },
-    }),
-  stdio: (secret) =>
-    new StdioClientTransport({
-      command: process.execPath,
-      args: [cliPath, "mcp"],
-      env: { ERRAND_HOME: errand.home.root, ERRAND_TOKEN: secret },
-    }),
-};
-
 async function connect({ secret }, transport = "http", mode = { pin: "2026-07-28" }) {
   const client = new Client({ name: "test", version: "1" }, { versionNegotiation: { mode } });
   clients.push(client);
-  await client.connect(transports[transport](secret));
+  await client.connect(mcpTransport(errand, transport, secret));
   const use = async (name, input = {}) => {
     const { content, isError } = await client.callTool({ name, arguments: input });
     const { text } = content[0];
@@ -181,10 +168,17 @@ test("refs outlast their call, links that act are refused, and every read is aud
   expect(loads.join()).not.toMatch(/logout|pin/);
 
   const { entries } = await errand.api.approvals.listAudit({});
-  const own = entries.filter(({ tokenId }) => tokenId === token.id);
-  expect(own.map(({ action }) => action.detail.value.url).reverse()).toEqual(
-    ["", "t/1", "t/2"].map((path) => `https://birds.test/${path}`),
-  );
+  const own = entries.filter(({ tokenId }) => tokenId === token.id).reverse();
+  expect(
+    own.map(({ action, allowed, reason }) => [action.detail.value.url, allowed || reason]),
+  ).toEqual([
+    ...["", "t/1", "t/2"].map((path) => [`https://birds.test/${path}`, true]),
+    [`link ${refOf(entry, "Leave")}`, "LINK_ACTS"],
+    [`link ${refOf(entry, "Pin")}`, "LINK_ACTS"],
+    ["/pin", "LINK_ACTS"],
+    ["link 9999", "REF_UNKNOWN"],
+    ["https://birds.test/", "OPERATOR_DENIED"],
+  ]);
 });
 
 test("one of a token's sites cannot pull another's contents out", async () => {
@@ -260,11 +254,33 @@ test("it sees, runs and searches only the tasks whose sites are all its own", as
     );
   const { conversations } = await api.conversations.listConversations({});
   expect(conversations.map(({ id }) => id)).toEqual([occurrences[0].id]);
+});
 
-  await errand.sql(
-    `update errand_scheduler.revision set definition = definition || '{"workspacePath": "/notes"}'`,
-  );
-  expect((await api.tasks.listTasks({})).tasks).toEqual([]);
+test("a project hides a task and its runs only while a scope opens its files", async () => {
+  const { api, secret } = await lend(["birds"]);
+  const { use } = await connect({ secret });
+  await errand.api.projects.addProject({ name: "diary" });
+  const requestedScopes = ["browser.profile.read", "project.read"];
+  const task = await addTask(["birds"], { name: "filed", workspacePath: "diary", requestedScopes });
+  errand.model.script(say("The diary says 4711."));
+  const { run } = await errand.runTask(task);
+  expect(await use("run_task", { task: "filed" })).toBe("TASK_NOT_FOUND");
+
+  const definition = { ...task.definition, requestedScopes: ["browser.profile.read"] };
+  await errand.api.tasks.updateTask({ task: task.id, expectedRevision: 1, definition });
+  errand.model.script(say("Puffins."));
+  expect(await use("run_task", { task: "filed" })).toContain("Puffins.");
+  expect(JSON.stringify(errand.model.requests)).not.toContain("diary says");
+  expect(await use("search_briefings", { task: "filed" })).toMatch(/^[^#]*## .*\nPuffins.\n[^#]*$/);
+  const [{ id }] = (await api.tasks.listOccurrences({ task: "filed" })).occurrences;
+  const open = (id) => reasonOf(api.conversations.getConversation({ id }));
+  expect([await open(id), await open(run.id)]).toEqual(["not refused", "CONVERSATION_NOT_FOUND"]);
+
+  // The owner's reply has the owner's scopes.
+  const reply = await errand.api.conversations.sendMessage({ conversationId: id, text: "More?" });
+  await errand.endOf(reply.runId);
+  expect(await reasonOf(api.runs.getRun({ id: reply.runId }))).toBe("RUN_NOT_FOUND");
+  expect(await open(id)).toBe("CONVERSATION_NOT_FOUND");
 });
 
 test("a conversation is hidden from the message on that brought anything else into it", async () => {

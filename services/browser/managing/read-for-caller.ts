@@ -1,4 +1,4 @@
-import { refusal } from "#api/refusal";
+import { failureOf, hasReason, refusal } from "#api/refusal";
 import { linksIn } from "#observation/refs";
 import { renderPages } from "#observation/render";
 import { isSiteLimited } from "#policy/site-limit";
@@ -44,11 +44,39 @@ export async function readForCaller(
 async function readKeepingRefs(visitor: Visitor & { caller: Caller }, request: ReadSiteRequest) {
   const { service, lease, caller } = visitor;
   const holder = { db: service.db, lease, tokenId: caller.tokenId };
-  const { link, isOffered } = await keptLink(holder, request);
-  if (!isOwnersOwn(visitor)) checkNotDenied(service, "read_site", link.url);
-  await admitRead(visitor, link, isOffered ? "offered" : "written");
+  async function admitKeptLink() {
+    const { link, isOffered } = await keptLink(holder, request);
+    if (!isOwnersOwn(visitor)) checkNotDenied(service, "read_site", link.url);
+    await admitRead(visitor, link, isOffered ? "offered" : "written");
+    return link;
+  }
+  const link = await admitKeptLink().catch(async (error) => {
+    await auditRefusal(visitor, request, error);
+    throw error;
+  });
   const firstRef = await nextRefOf(holder);
   const observation = await readScreened(visitor, { ...request, url: link.url, firstRef });
   await keepRefs(holder, observation);
   return observation;
+}
+
+/** What a lent token tried is on record too. A link goes by its ref, since its address may hold a secret. */
+async function auditRefusal(
+  { service, lease: { site }, caller, tool }: Visitor & { caller: Caller },
+  { ref, url }: ReadSiteRequest,
+  error: unknown,
+): Promise<void> {
+  // Consent records its own refusals, and a fault is none.
+  const isLeftOut = hasReason(error, "OTHER_SOURCE_READ", "SERVICE_UNAVAILABLE", "INTERNAL");
+  if (isLeftOut || !isSiteLimited(caller)) return;
+  await service.consent.recordLoad({
+    by: { case: "caller", value: caller },
+    tool,
+    load: {
+      siteName: site.name,
+      account: site.account,
+      url: ref ? `link ${ref}` : url || site.url,
+    },
+    denial: failureOf(error),
+  });
 }

@@ -93,7 +93,7 @@ export function createAuthorityRpc(consent: Consent): ServiceImpl<typeof Authori
     },
 
     async recordLoad(request) {
-      await recordLoad(db, request);
+      await recordLoad(db, request, request.denial);
       return {};
     },
 

@@ -17,6 +17,7 @@ interface Row extends PreviousAnswer {
   runId: string;
   siteIds?: string[];
   workspacePath?: string;
+  scopes?: string[];
 }
 
 const runsAtOnce = 32;
@@ -42,17 +43,20 @@ function findLatest(db: Database, seeds: Seed[]): Promise<Row[]> {
     from json_to_recordset(${JSON.stringify(given)}) as given (id uuid, tenant text, principal text, task text),
     lateral (
       select outcome->>'answer' as answer, coalesce(finished_at, created_at) as at,
-        seed->'browserProfileIds' as site_ids, seed->>'workspacePath' as workspace_path
+        seed->'browserProfileIds' as site_ids, seed->>'workspacePath' as workspace_path,
+        seed->'caller'->'scopes' as scopes
       from run
       where seed->'task'->>'id' = given.task and tenant = given.tenant and principal = given.principal
         and not interactive and status = 'succeeded' and outcome->>'answer' <> ''
       order by created_at desc limit 1) as previous`;
 }
 
-/** A task that has lost a site or its project must not repeat what it read there. */
-function mayRepeat({ siteIds = [], workspacePath }: Row, seed: Seed): boolean {
+/** A task that has lost a site, its project or access to that must not repeat what it read there. */
+function mayRepeat({ siteIds = [], workspacePath, scopes = [] }: Row, seed: Seed): boolean {
+  const opensFiles = (held: string[]) => held.some((scope) => scope.startsWith("project."));
+  const keepsAccess = !opensFiles(scopes) || opensFiles(assertDefined(seed.caller).scopes);
   return (
     siteIds.every((id) => seed.browserProfileIds.includes(id)) &&
-    (!workspacePath || workspacePath === seed.workspacePath)
+    (!workspacePath || (workspacePath === seed.workspacePath && keepsAccess))
   );
 }

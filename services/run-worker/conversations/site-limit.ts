@@ -16,7 +16,8 @@ const toolsWithinSites = Object.entries(toolTable)
 export function isRunWithin(siteIds: string[], runId: Fragment): Fragment {
   const keptToSites = fragment`
     earlier.seed -> 'browserProfileIds' <@ ${JSON.stringify(siteIds)}::jsonb
-    and earlier.seed ->> 'workspacePath' is null
+    and (earlier.seed ->> 'workspacePath' is null
+      or earlier.seed -> 'caller' ->> 'scopes' not like '%"project.%')
     and not (earlier.interactive and exists (
       select from step where step.run_id = earlier.id
         and not to_jsonb(step.content ->> 'toolName') <@ ${JSON.stringify(toolsWithinSites)}::jsonb))`;

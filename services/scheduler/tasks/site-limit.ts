@@ -1,5 +1,6 @@
 // What a token that is limited to some sites sees here. A task's sites can change, so a task goes by
-// its present revision, and each occurrence by the one that it ran under.
+// its present revision, and each occurrence by the one that it ran under. A project hides a task only if
+// a scope opens its files, since a new task copies the current project without one.
 
 import { raw } from "@mikro-orm/core";
 import { isSiteLimited, type SiteLimit } from "#policy/site-limit";
@@ -15,6 +16,7 @@ function revisionWithin(limit: SiteLimit, taskIdColumn: string) {
     select from revision where task_id = ${row}.${taskIdColumn} and number = ${row}.revision
       and to_jsonb(lower(definition ->> 'browserProfileId')) <@ ?::jsonb
       and coalesce(definition ->> 'browserProfileIds', '[]')::jsonb <@ ?::jsonb
-      and definition ->> 'workspacePath' is null)`;
+      and (definition ->> 'workspacePath' is null
+        or coalesce(definition ->> 'requestedScopes', '') not like '%"project.%'))`;
   return { [raw(condition, [sites, sites])]: [] };
 }
