@@ -1,3 +1,13 @@
+// The run-worker's folders are layers, and each imports only from those below it:
+//
+//   runs/           the queue, and each attempt from its claim to its end or its wait
+//   notices/        the inbox, and what is handed to the messenger
+//   digest/         builtin/digest, the fixed rules that stand in for a model
+//   tools/          the toolkits for sites, projects and tasks
+//   agent/          the loop, prompt, transcript and budget, which know tools only as a `Toolkit`
+//   models/         the catalog, calls to providers, and what they cost
+//   search/         the full-text index of notices and messages
+//   conversations/  the stored conversations and runs, and who may read them
 import { AuthorityService } from "#proto/errand/consent/v1/authority_service";
 import { RunService } from "#proto/errand/conversation/v1/conversation_service";
 import { InboxService } from "#proto/errand/inbox/v1/inbox_service";

@@ -61,7 +61,10 @@ async function dial({ addresses, port }: Destination): Promise<Socket> {
   }
 }
 
-/** Asks the machine's own name server about the root zone, which exists whatever any site does. */
+/**
+ * Asks the machine's own name server about the root zone, which exists whatever any site does.
+ * A server that has this answer cached makes an outage look like a dead site.
+ */
 function isDown(): Promise<boolean> {
   return new Resolver({ timeout: 2000, tries: 1 }).resolveNs(".").then(
     () => false,

@@ -13,9 +13,11 @@ import * as table from "./lease-table.ts";
 
 /** When the line stands still for this long, a run gives its worker's slot back, and asks again. */
 const runWaitMs = 3000;
+/** After this a run gives its slot back even if the line is moving, and an owner's command fails. */
 const longestWaitMs = 45_000;
 /** A release on this replica wakes the waiters. This is for releases on the others. */
 const askAgainMs = 250;
+/** A run that waits keeps its page and its site this long, so that a half-filled form survives a prompt answer. */
 const keepPageMs = 120_000;
 const upkeepMs = 2000;
 const rememberMs = 600_000;

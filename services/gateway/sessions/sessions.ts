@@ -1,3 +1,12 @@
+// What guards a console session. Calls with a bearer token need none of this.
+//
+// - Against another page in the owner's browser: the Origin must be the console's, the cookie is
+//   SameSite=Strict, and the console cannot be framed.
+// - Another program on a localhost port would be sent the cookie. So each call also needs a key that only
+//   the console's origin has.
+// - Against DNS rebinding: the Host must be loopback or that of ERRAND_PUBLIC_URL.
+// - Against injected markup: the cookie is HttpOnly, and no inline or remote script may run.
+// - A link keeps its secret in the fragment, which no proxy logs. Only hashes are stored.
 // A session starts as a link. Spending the link turns its row into the session's, under a new hash.
 import { randomBytes } from "node:crypto";
 import { parse, serialize } from "hono/utils/cookie";

@@ -18,7 +18,17 @@ interface Screen {
   nav?: { label: string; icon: LucideIcon; count?: ComponentType };
 }
 
-/** Every screen, each loaded when first shown. */
+/**
+ * Every screen, each loaded when first shown. A new one is a row here, built from these parts:
+ *
+ * - connect-query's `useQuery` and `useMutation` call the API. A mutation refreshes what is on screen.
+ * - `shared/` has the layout (`Page`, `Loaded`, `Empty`, `Problem`, `FormDialog`), paging (`paging`,
+ *   `Older`), refusals beside their fields (`placeErrors`), and `SteadyButton`, for a button that acts
+ *   where the page can shift under the pointer.
+ * - `pickers/` chooses a run's settings, and `live-view/` offers a sign-in (`useSignIn`).
+ * - Any Mantine component can be imported, since the build adds its style sheet.
+ * - `test/support/console.ts` has `startOwnersBrowser` and `seriousFindings` for its test.
+ */
 export const screens: Screen[] = [
   {
     path: "/",
