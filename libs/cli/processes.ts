@@ -12,8 +12,8 @@ export function signalProcess(id: number, signal: NodeJS.Signals | 0): boolean {
 
 /** For a process that is ending. It gives up after two seconds, since one that nobody reaps never goes. */
 export async function untilGone(id: number): Promise<void> {
-  const deadline = Date.now() + 2000;
-  while (signalProcess(id, 0) && Date.now() < deadline) await sleep(10);
+  const deadline = performance.now() + 2000;
+  while (signalProcess(id, 0) && performance.now() < deadline) await sleep(10);
 }
 
 /** Tells a process from a later one with the same id, in this boot or another. Undefined but on Linux. */

@@ -79,10 +79,10 @@ async function awaitResult(api: ErrandClient, started: Occurrence, signal: Abort
   const findRun = async () =>
     (await api.runs.getRun({ id }, { signal }).catch(tolerate("RUN_NOT_FOUND")))?.run;
   const again = `Call run_task again with run "${id}" for its result.`;
-  const deadline = Date.now() + maxWaitMs;
+  const deadline = performance.now() + maxWaitMs;
   let occurrence = started;
   for (let restMs = 50; occurrence.status === OccurrenceStatus.STARTED; restMs *= 1.3) {
-    if (Date.now() > deadline) return `The run has not ended yet. ${again}`;
+    if (performance.now() > deadline) return `The run has not ended yet. ${again}`;
     await sleep(Math.min(restMs, 1000), undefined, { signal });
     // The run goes on while a service restarts, and an error here would invite a second run.
     const [now, run] = await Promise.all([

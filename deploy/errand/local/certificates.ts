@@ -2,7 +2,11 @@ import "reflect-metadata";
 import * as x509 from "@peculiar/x509";
 
 const algorithm = { name: "ECDSA", namedCurve: "P-256", hash: "SHA-256" };
-const day = 86_400_000;
+/**
+ * Every start replaces the authority, so dates would protect nothing. They would only part the
+ * services from each other after a start under a wrong clock.
+ */
+const always = { notBefore: new Date(0), notAfter: new Date("9999-12-31T23:59:59Z") };
 
 export interface Authority {
   certificate: string;
@@ -13,11 +17,7 @@ export interface Authority {
 /** A certificate authority whose key lives only in memory, so nothing more can be issued later. */
 export async function createAuthority(name: string): Promise<Authority> {
   const newKeys = () => crypto.subtle.generateKey(algorithm, true, ["sign", "verify"]);
-  const common = {
-    signingAlgorithm: algorithm,
-    notBefore: new Date(Date.now() - day),
-    notAfter: new Date(Date.now() + 3650 * day),
-  };
+  const common = { signingAlgorithm: algorithm, ...always };
   const keys = await newKeys();
   const root = await x509.X509CertificateGenerator.createSelfSigned({
     ...common,

@@ -117,10 +117,11 @@ export class Supervised {
   async start(signal: AbortSignal): Promise<void> {
     signal.throwIfAborted();
     this.spawn();
-    const deadline = Date.now() + startTimeoutMs;
+    const deadline = performance.now() + startTimeoutMs;
     while (!(await this.daemon.isHealthy())) {
       signal.throwIfAborted();
-      if (!this.child || Date.now() > deadline) throw startFailed(this.home, this.daemon.name);
+      if (!this.child || performance.now() > deadline)
+        throw startFailed(this.home, this.daemon.name);
       await sleep(25);
     }
     void this.keepAlive();
@@ -155,9 +156,9 @@ export class Supervised {
   private async keepAlive(): Promise<void> {
     const { signal } = this.stopping;
     for (let pauseMs = 50; ; ) {
-      const startedAt = Date.now();
+      const startedAt = performance.now();
       await this.exited;
-      pauseMs = Date.now() - startedAt > 5000 ? 100 : Math.min(pauseMs * 2, 10_000);
+      pauseMs = performance.now() - startedAt > 5000 ? 100 : Math.min(pauseMs * 2, 10_000);
       await sleep(pauseMs, undefined, { signal }).catch(() => {});
       if (signal.aborted) return;
       this.restarts++;

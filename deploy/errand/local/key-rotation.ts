@@ -54,8 +54,8 @@ async function waitUntilUnused(db: pg.Client, keyIds: string[]): Promise<void> {
     );
     const left = rows.filter((row) => keyIds.includes(row.key_id));
     if (left.length === 0) return;
-    if (left.length < progress.left) progress = { left: left.length, at: Date.now() };
-    if (Date.now() - progress.at > stalledAfterMs) {
+    if (left.length < progress.left) progress = { left: left.length, at: performance.now() };
+    if (performance.now() - progress.at > stalledAfterMs) {
       throw refusal(
         "ROTATION_UNFINISHED",
         `The sign-in of "${left[0]?.name}" did not move to the new key, so the old one is kept. Check \`errand status\`, or revoke that site, and run this again.`,

@@ -28,9 +28,9 @@ export function drainable(...servers: Server[]): () => Promise<void> {
     // GOAWAY, on which a gRPC client takes its next calls to another replica.
     for (const session of sessions) session.close();
     for (const stream of streams) stream.abort();
-    const deadline = Date.now() + drainMs;
+    const deadline = performance.now() + drainMs;
     do await sleep(20);
-    while (responses.size > 0 && Date.now() < deadline);
+    while (responses.size > 0 && performance.now() < deadline);
   };
 }
 

@@ -112,22 +112,25 @@ export function watchRequests({ lease, tab: { page } }: At) {
     },
     /** A site may take its time to save something, or to make a file. */
     async awaitFirstAnswers(): Promise<void> {
-      const start = Date.now();
+      const start = performance.now();
       await sleep(reactionMs);
       if (first.size === 0) return;
-      while (first.size > 0 && Date.now() - start < loadMs) await sleep(reactionMs);
+      while (first.size > 0 && performance.now() - start < loadMs) await sleep(reactionMs);
       await this.settle();
     },
     /** A page may hold its form back for a check of its own, and send it a moment later. */
     async awaitLateWrite(): Promise<void> {
-      for (const start = Date.now(); writes.size === 0 && Date.now() - start < lateWriteMs; )
+      for (
+        const start = performance.now();
+        writes.size === 0 && performance.now() - start < lateWriteMs;
+      )
         await sleep(reactionMs);
       await this.awaitFirstAnswers();
     },
     /** A page may send a file as soon as it is chosen, and a form sent meanwhile would go without it. */
     async awaitWrites(): Promise<void> {
       const isUnderWay = () => [...writes.values()].some(({ status }) => status === undefined);
-      for (const start = Date.now(); isUnderWay() && Date.now() - start < uploadMs; )
+      for (const start = performance.now(); isUnderWay() && performance.now() - start < uploadMs; )
         await sleep(reactionMs);
       await this.settle();
     },

@@ -118,9 +118,9 @@ export async function dispatch(
 /** Clicks an option of an open combobox. If there is none, the list is closed, and reading back tells. */
 async function chooseInList(at: At, { world, id }: Control, label: string): Promise<Delivery> {
   const { keyboard } = at.tab.page;
-  const start = Date.now();
+  const start = performance.now();
   let hasSearched = false;
-  for (; Date.now() - start < optionPatienceMs.total; await sleep(50)) {
+  for (; performance.now() - start < optionPatienceMs.total; await sleep(50)) {
     const optionId = await world.call("findOption", id, label);
     if (optionId !== undefined) {
       const click = { gesture: CLICK, value: "" };
@@ -130,7 +130,7 @@ async function chooseInList(at: At, { world, id }: Control, label: string): Prom
       const delivery = point ? await dispatch(at, option, click, point) : "none";
       if (delivery === "whole") await closeList(at, { world, id });
       if (delivery !== "none") return delivery;
-    } else if (!hasSearched && Date.now() - start > optionPatienceMs.unasked) {
+    } else if (!hasSearched && performance.now() - start > optionPatienceMs.unasked) {
       hasSearched = await world.call("takeFilter", id);
       if (hasSearched) await keyboard.insertText(label);
     }

@@ -15,11 +15,11 @@ export function watch<Sight>(
   isFinal: (sight: Sight, waitedMs: number) => boolean,
 ): Promise<Sight | undefined> {
   return tab.within(lookMs, async () => {
-    for (const start = Date.now(); ; await sleep(lookEveryMs)) {
+    for (const start = performance.now(); ; await sleep(lookEveryMs)) {
       const sight = await World.of(tab.page)
         .then(look)
         .catch(() => undefined);
-      const waitedMs = Date.now() - start;
+      const waitedMs = performance.now() - start;
       if ((sight !== undefined && isFinal(sight, waitedMs)) || waitedMs > patienceMs) return sight;
     }
   });

@@ -43,11 +43,12 @@ export async function downloadLink(
     await tab.within(answerMs, () =>
       session.send("Page.navigate", { url, referrer, referrerPolicy }),
     );
-    for (const start = Date.now(); downloads.length === 0; await sleep(20)) {
+    for (const start = performance.now(); downloads.length === 0; await sleep(20)) {
       // A load that failed is reported to the tab a little later.
       await tab.within(answerMs, async () => {});
       if (refused) throw refused;
-      if (Date.now() - start > reportMs) throw refusal("NOT_A_FILE", "That link gave no file.");
+      if (performance.now() - start > reportMs)
+        throw refusal("NOT_A_FILE", "That link gave no file.");
     }
   }
 

@@ -63,7 +63,8 @@ export async function catchDownloads<Result>(
     const result = await work(downloads);
     while (downloads.some(({ end }) => !end)) {
       for (const one of downloads)
-        if (!tab.isOpen || Date.now() - one.progressAt > stallMs) cancel(one, incomplete(one.name));
+        if (!tab.isOpen || performance.now() - one.progressAt > stallMs)
+          cancel(one, incomplete(one.name));
       await sleep(20);
     }
     return { result, downloads };
@@ -86,7 +87,7 @@ function follow(session: CDPSession, browserContextId: string | undefined) {
 
   function begin(event: { guid: string; url: string; suggestedFilename: string }) {
     const { guid: id, url, suggestedFilename: name } = event;
-    const download = { id, url, name, announced: 0, received: 0, progressAt: Date.now() };
+    const download = { id, url, name, announced: 0, received: 0, progressAt: performance.now() };
     if (downloads.length <= maxDownloads) downloads.push(download);
     if (downloads.length > maxDownloads)
       cancel(download, refusal("FILE_UNUSABLE", `One action saves ${maxDownloads} files at most.`));
@@ -100,7 +101,7 @@ function follow(session: CDPSession, browserContextId: string | undefined) {
   }) {
     const download = downloads.find(({ id }) => id === event.guid);
     if (!download || download.end) return;
-    if (event.receivedBytes > download.received) download.progressAt = Date.now();
+    if (event.receivedBytes > download.received) download.progressAt = performance.now();
     download.received = event.receivedBytes;
     download.announced ||= event.totalBytes;
     if (Math.max(download.announced, download.received) > maxFileBytes)

@@ -70,19 +70,21 @@ export class Leases {
   async acquire(site: SiteRow, run?: table.Bid["run"], signal?: AbortSignal): Promise<Lease> {
     const { db } = this.runtime;
     const bid = { id: randomUUID(), profileId: site.id, replica: this.replica, run };
-    const since = Date.now();
+    const since = performance.now();
     let movedAt = since;
     const mayWait = () =>
-      Date.now() < since + longestWaitMs && (!run || Date.now() < movedAt + runWaitMs);
-    let shownAt = 0;
+      performance.now() < since + longestWaitMs &&
+      (!run || performance.now() < movedAt + runWaitMs);
+    let shownAt = -Infinity;
     do {
-      if (Date.now() > shownAt + upkeepMs) {
-        shownAt = Date.now();
+      if (performance.now() > shownAt + upkeepMs) {
+        shownAt = performance.now();
         if (!(await table.standInLine(db, bid))) await findSite(db, site, site.id);
       }
       const lease = await this.oneAtATime(() => this.take(site, bid));
       if (lease) return lease;
-      if ((await this.lineMoves(site)) || (run && this.isAtWork(run.runId))) movedAt = Date.now();
+      if ((await this.lineMoves(site)) || (run && this.isAtWork(run.runId)))
+        movedAt = performance.now();
     } while (mayWait() && !signal?.aborted);
     if (!run || signal?.aborted) await table.stepAside(db, bid);
     throw refusal(
@@ -133,7 +135,7 @@ export class Leases {
     if (!holding) return;
     const { lease } = holding;
     if (keepPage && lease.healthyTab && !holding.releasing) {
-      if (!holding.isKept) holding.idleAt = Date.now() + keepPageMs;
+      if (!holding.isKept) holding.idleAt = performance.now() + keepPageMs;
       holding.isKept = true;
       return this.save(lease);
     }
@@ -223,7 +225,7 @@ export class Leases {
   }
 
   private nextIdleAt(): number {
-    return Date.now() + this.settings.ERRAND_LEASE_IDLE_SECONDS * 1000;
+    return performance.now() + this.settings.ERRAND_LEASE_IDLE_SECONDS * 1000;
   }
 
   /** Also ends the leases whose site has been taken over, signed in anew, revoked or removed. */
@@ -242,7 +244,8 @@ export class Leases {
     await Promise.all(
       [...this.held].map(async ([id, { lease, idleAt }]) => {
         if (!lease.runId) return;
-        if (idleAt < Date.now() || (await this.isClosed(lease.runId))) await this.release(id);
+        if (idleAt < performance.now() || (await this.isClosed(lease.runId)))
+          await this.release(id);
       }),
     );
     return upkeepMs;

@@ -16,7 +16,7 @@ export class Feed {
 
   /** When someone last watched the frames, if anyone has. */
   get viewedAt(): number | undefined {
-    return this.viewers > 0 ? Date.now() : this.lastViewerLeftAt;
+    return this.viewers > 0 ? performance.now() : this.lastViewerLeftAt;
   }
 
   update(change: Partial<SignIn>): void {
@@ -42,7 +42,7 @@ export class Feed {
     // Not in a `finally`: a generator whose reader has gone may never be resumed.
     signal.addEventListener("abort", () => {
       clearTimeout(timer);
-      if (frames && --this.viewers === 0) this.lastViewerLeftAt = Date.now();
+      if (frames && --this.viewers === 0) this.lastViewerLeftAt = performance.now();
     });
     if (frames) this.viewers++;
 

@@ -38,7 +38,7 @@ export class LiveView {
   readonly feed: Feed;
   /** Resolves once the lease is free and the watchers have been told how it ended. */
   readonly over: Promise<void>;
-  private readonly startedAt = Date.now();
+  private readonly startedAt = performance.now();
   private readonly ending = new AbortController();
   private touchedAt: number | undefined;
   private closedAt: number | undefined;
@@ -61,7 +61,7 @@ export class LiveView {
   }
 
   async play(events: InputEvent[]): Promise<void> {
-    this.touchedAt = Date.now();
+    this.touchedAt = performance.now();
     this.hasTyped ||= events.some(({ kind }) => kind.case === "type" || kind.case === "insert");
     // A page with a dialog open takes no input, but it may still be given its size.
     const isHeld = this.feed.signIn.dialog !== undefined;
@@ -69,11 +69,11 @@ export class LiveView {
   }
 
   noteClosing(): void {
-    this.closedAt = Date.now();
+    this.closedAt = performance.now();
   }
 
   async answer(answer: AnswerDialogRequest): Promise<void> {
-    this.touchedAt = Date.now();
+    this.touchedAt = performance.now();
     this.hasTyped ||= answer.text !== "";
     await this.live?.dialogs.answer(answer);
   }
@@ -111,7 +111,7 @@ export class LiveView {
   private async tick(): Promise<void> {
     const { startedAt, touchedAt, closedAt, live } = this;
     const { viewedAt } = this.feed;
-    const expiry = expiryOf({ startedAt, viewedAt, touchedAt, closedAt }, Date.now());
+    const expiry = expiryOf({ startedAt, viewedAt, touchedAt, closedAt }, performance.now());
     if (expiry) throw refusalOf(expiry);
     if (live) await this.inTurn(() => this.attend(live));
     else if (viewedAt) await this.open();
@@ -129,7 +129,7 @@ export class LiveView {
     const tab = await lease.openForOwner(undefined);
     const dialogs = new Dialogs(tab, lease.site, feed);
     this.live = { lease, tab, dialogs, screen: await Screen.open(tab.page, feed) };
-    this.touchedAt = Date.now();
+    this.touchedAt = performance.now();
     feed.update({ phase: SignInPhase.LIVE });
     // The view stays: an error page may be a challenge that the owner can answer.
     tab.goto(site.url, { responseOnly: true }).catch((error: unknown) => {
@@ -145,7 +145,7 @@ export class LiveView {
     if (this.feed.signIn.dialog) return;
     await screen.catchUp();
     await screen.reportFocus();
-    const paused = Date.now() - (this.touchedAt ?? 0) >= pauseMs;
+    const paused = performance.now() - (this.touchedAt ?? -Infinity) >= pauseMs;
     if (!this.hasTyped || !paused || this.feed.signIn.popup) return;
     const landing = await screen.ask((page) => landingOf(page, lease.site));
     if (!landing || landing === this.lastLanding) return;

@@ -69,7 +69,7 @@ async function draftDocument(
     if (count >= maxFrames || depth >= maxFrameDepth) return [frame.target, undefined] as const;
     const isAside = options.isAside || frame !== content;
     // A frame that hangs or goes away must not take its page with it.
-    const limitMs = frameMs + (isAside ? 0 : Math.max(0, read.deadline - Date.now()));
+    const limitMs = frameMs + (isAside ? 0 : Math.max(0, read.deadline - performance.now()));
     const reading = readFrame(frame.target, { ...options, isAside }).catch(() => undefined);
     const late = sleep(limitMs, undefined, { ref: false });
     return [frame.target, await Promise.race([reading, late])] as const;
@@ -83,13 +83,13 @@ async function gather(world: World, { traffic, deadline }: Read): Promise<boolea
   for (let awaited = 0; ; awaited++) {
     const { isEnough, count, grew, idleMs, isShell } = await world.call(
       "gather",
-      deadline - Date.now(),
+      deadline - performance.now(),
     );
     if (isEnough) return false;
-    if (count > most.count) [most, awaited] = [{ count, at: Date.now() - idleMs }, 0];
+    if (count > most.count) [most, awaited] = [{ count, at: performance.now() - idleMs }, 0];
     const isOwed = () => count > 0 && traffic.owesItems(most.at, grew);
     const isNeeded = isOwed() || (count === 0 && isShell);
-    const goesOn = awaited < maxAnswersAwaited && Date.now() < deadline;
+    const goesOn = awaited < maxAnswersAwaited && performance.now() < deadline;
     if (!goesOn || !(await traffic.awaitAnswer(isNeeded ? neededAnswerMs : undefined)))
       return isOwed();
   }

@@ -51,7 +51,7 @@ export async function observe(
     turnTo,
   }: ObserveOptions,
 ): Promise<Observation> {
-  const read = { traffic, deadline: Date.now() + gatherMs };
+  const read = { traffic, deadline: performance.now() + gatherMs };
   const options: ReadOptions = {
     items: items || undefined,
     itemControls,
@@ -63,7 +63,7 @@ export async function observe(
   const top = await draftPage(page, read, options);
   let hasLeft = false;
   const open: OpenPage = async (url, count) => {
-    if (Date.now() > read.deadline) return "failed";
+    if (performance.now() > read.deadline) return "failed";
     const noPage = await turnTo?.(url);
     hasLeft ||= noPage !== "forbidden";
     // The page will be left again, so its controls could not be used.

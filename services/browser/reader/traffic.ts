@@ -17,7 +17,7 @@ export function watchTraffic(page: Page) {
 
   function asked(request: Request) {
     if (/^(fetch|xhr|script|document)$/.test(request.resourceType()))
-      unanswered.set(request, Date.now());
+      unanswered.set(request, performance.now());
   }
   function answered(response: Response) {
     const request = response.request();
@@ -38,7 +38,7 @@ export function watchTraffic(page: Page) {
   /** Waits for the content that the page has just asked for. False if there is none, or none came. */
   async function awaitAnswer(patienceMs = slowestAnswerMs): Promise<boolean> {
     const awaited = [...unanswered];
-    while (awaited.some(([, at]) => Date.now() - at < patienceMs)) {
+    while (awaited.some(([, at]) => performance.now() - at < patienceMs)) {
       await sleep(20);
       if (awaited.some(([request]) => !unanswered.has(request))) return true;
     }

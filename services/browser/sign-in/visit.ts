@@ -46,19 +46,19 @@ export async function visitEntry(
   await loadEntry(tab, site);
   let since = Number.POSITIVE_INFINITY;
   return watch(tab.page, (visit) => {
-    since = isSignedIn(visit) ? Math.min(since, Date.now()) : Number.POSITIVE_INFINITY;
+    since = isSignedIn(visit) ? Math.min(since, performance.now()) : Number.POSITIVE_INFINITY;
     const isNamedByX = visit.accounts.some(({ source }) => source === "switcher");
-    return isNamedByX || Date.now() - since >= steadyMs;
+    return isNamedByX || performance.now() - since >= steadyMs;
   });
 }
 
 /** Looks at the page on show until it is settled, bars the way, or has had its time. */
 export async function watch(page: Page, isSettled: (visit: Visit) => boolean): Promise<Visit> {
-  for (const start = Date.now(); ; await sleep(lookEveryMs)) {
+  for (const start = performance.now(); ; await sleep(lookEveryMs)) {
     const visit = await look(page);
     if (isSettled(visit) || isGate(visit.signs) || (visit.status ?? 0) >= 400) return visit;
     const patience = visit.signs.includes("loading") ? loadingPatienceMs : patienceMs;
-    if (visit.isFinal || Date.now() - start > patience || page.isClosed()) return visit;
+    if (visit.isFinal || performance.now() - start > patience || page.isClosed()) return visit;
   }
 }
 

@@ -44,7 +44,7 @@ export function callerOfToken({ directory }: Runtime, token: TokenRow): Caller {
 
 /** Writes at most once a minute for each token. */
 export async function noteUse(db: Database, { id, lastUsedAt }: TokenRow): Promise<void> {
-  if (lastUsedAt && Date.now() - lastUsedAt.getTime() < 60_000) return;
+  if (lastUsedAt && Math.abs(Date.now() - lastUsedAt.getTime()) < 60_000) return;
   await db.nativeUpdate(TokenRow, id, { lastUsedAt: new Date() });
 }
 

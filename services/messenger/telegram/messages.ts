@@ -34,8 +34,9 @@ export async function findMessage(
 /** A message is recorded once Telegram has accepted it, by when an answer to it may be here already. */
 async function awaitSending(db: Database, channelId: string): Promise<void> {
   const inFlight = { channelId, inFlight: true, nextAttemptAt: { $ne: null } };
-  const giveUpAt = Date.now() + 2000;
-  while ((await db.count(DeliveryRow, inFlight)) > 0 && Date.now() < giveUpAt) await sleep(10);
+  const giveUpAt = performance.now() + 2000;
+  while ((await db.count(DeliveryRow, inFlight)) > 0 && performance.now() < giveUpAt)
+    await sleep(10);
 }
 
 /** The whole text of the briefing or answer that a message was part of. */

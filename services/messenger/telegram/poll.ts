@@ -40,7 +40,7 @@ export function createPoll(courier: Courier, bot: Bot, stop: AbortSignal, onStor
       limit: batchSize,
       allowed_updates: wantedUpdates,
     };
-    const startedAt = Date.now();
+    const startedAt = performance.now();
     offset = undefined;
     const result = await callBot(courier, bot.api, "getUpdates", request, stop);
     const updates: { update_id: number }[] = Array.isArray(result) ? result : [];
@@ -52,15 +52,15 @@ export function createPoll(courier: Courier, bot: Bot, stop: AbortSignal, onStor
     failures = 0;
     await courier.db.nativeUpdate(BotRow, { channelId, problem: { $ne: null } }, { problem: null });
     // A server that does not hold a long poll open is not asked without pause.
-    return offset || request.offset ? 0 : startedAt + 250 - Date.now();
+    return offset || request.offset ? 0 : startedAt + 250 - performance.now();
   }
 
   /** Sending still works, and an owner whose replies go unheard is looking at the chat. */
   async function tellChat({ reason, message }: Failure): Promise<void> {
-    if (Date.now() - (toldAt.get(reason) ?? 0) < tellAgainAfterMs) return;
+    if (performance.now() - (toldAt.get(reason) ?? -Infinity) < tellAgainAfterMs) return;
     const userId = await findPairedUser(courier, channelId);
     if (!userId) return;
-    toldAt.set(reason, Date.now());
+    toldAt.set(reason, performance.now());
     await callBot(
       courier,
       bot.api,

@@ -21,11 +21,11 @@ export function startIndexing({ db, loop }: Runtime): void {
 
 /** Indexes all that is left of an owner's entries, since a search of only some would seem complete. */
 export async function catchUp(db: Database, { tenant, principal }: Owner): Promise<void> {
-  const deadline = Date.now() + maxCatchUpMs;
+  const deadline = performance.now() + maxCatchUpMs;
   // As one expression, so that the planner walks the few unindexed entries and not all of the owner's.
   const isOwners = fragment`array[entry.tenant, entry.principal] = array[${tenant}, ${principal}]`;
   while ((await indexBatch(db, isOwners)) > 0) {
-    if (Date.now() < deadline) continue;
+    if (performance.now() < deadline) continue;
     throw refusal(
       "SERVICE_UNAVAILABLE",
       "Errand is still indexing earlier briefings, so a search would miss some. Try again in a minute.",

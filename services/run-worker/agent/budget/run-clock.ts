@@ -8,6 +8,9 @@ interface Times {
   expiresAt: number;
 }
 
+/** Node fires a longer timer at once. An expiry is that far off once the clock has been set back. */
+const longestTimerMs = 2 ** 31 - 1;
+
 /** A run's two clocks during one attempt. `onEnd` is called with the refusal when one runs out. */
 export class RunClock {
   private bankedMs: number;
@@ -72,7 +75,7 @@ export class RunClock {
     const end = () =>
       this.onEnd(limitReached(toWorkEnd < toExpiry ? "WORK_TIME_LIMIT" : "RUN_EXPIRED"));
     const leftMs = Math.min(toExpiry, toWorkEnd);
-    if (leftMs > 0) this.timer = setTimeout(end, leftMs);
+    if (leftMs > 0) this.timer = setTimeout(end, Math.min(leftMs, longestTimerMs));
     else end();
   }
 }
