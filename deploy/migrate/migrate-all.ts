@@ -2,7 +2,7 @@ import type pg from "pg";
 import type { SqlMigration } from "#runtime/database/migration";
 import { refuseNewerSchema } from "#runtime/database/schema-version";
 import { type ServiceName, schemaName, serviceNames } from "#runtime/service-names";
-import { withConnection } from "./connect.ts";
+import { withLock } from "./connect.ts";
 
 /** `afterwards` is for what crosses schemas. It runs under the same lock, whether or not any was behind. */
 export async function migrateAll(
@@ -11,9 +11,8 @@ export async function migrateAll(
   migrations: Record<ServiceName, SqlMigration[]>,
   afterwards: (admin: pg.Client) => Promise<void>,
 ): Promise<void> {
-  await withConnection(adminUrl, async (admin) => {
-    // MikroORM's migrator takes no lock of its own. This one ends with the connection.
-    await admin.query("select pg_advisory_lock(hashtext('errand migrations'))");
+  // MikroORM's migrator takes no lock of its own.
+  await withLock(adminUrl, "errand migrations", async (admin) => {
     await admin.query(`revoke all on schema public from public;
       revoke temporary on database ${admin.escapeIdentifier(admin.database ?? "")} from public`);
     const behind: ServiceName[] = [];

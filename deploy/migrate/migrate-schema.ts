@@ -13,6 +13,8 @@ export async function migrate(
     name,
     class: class extends Migration {
       override up(): void {
+        // For this transaction only: a pooler takes no options at connecting, and shares its sessions.
+        this.addSql(`set local role ${schema}_owner; set local search_path = ${schema}`);
         this.addSql(statements);
       }
     },
@@ -21,9 +23,7 @@ export async function migrate(
   const orm = MikroORM.initSync({
     clientUrl: url,
     schema,
-    driverOptions: {
-      connection: { ssl, options: `-c role=${schema}_owner -c search_path=${schema}` },
-    },
+    driverOptions: { connection: { ssl } },
     ensureDatabase: false,
     discovery: { warnWhenNoEntities: false },
     extensions: [Migrator],

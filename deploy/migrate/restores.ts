@@ -5,7 +5,7 @@ import type pg from "pg";
 import type { Log } from "#runtime/log";
 import { schemaName, serviceNames } from "#runtime/service-names";
 import { waitFor } from "#runtime/wait-for";
-import { withConnection } from "./connect.ts";
+import { withConnection, withLock } from "./connect.ts";
 
 /** The restore id of an operator who has declared none. */
 const noRestore = "none";
@@ -55,9 +55,8 @@ async function writeMark(db: pg.Client, restoreIds: string[]): Promise<void> {
 
 /** The migration job's part. The mark is written last, so a job that is cut short closes again. */
 export function closeIfRestored(adminUrl: string, restoreId: string, log: Log): Promise<void> {
-  return withConnection(adminUrl, async (admin) => {
-    // A second job must not close again once the first has let the services start.
-    await admin.query("select pg_advisory_lock(hashtext('errand restores'))");
+  // A second job must not close again once the first has let the services start.
+  return withLock(adminUrl, "errand restores", async (admin) => {
     const mark = await readMark(admin);
     if (isRestored(mark, restoreId)) {
       // Most jobs have nothing to close, and are spared loading the ORM.
