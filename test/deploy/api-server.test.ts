@@ -1,14 +1,16 @@
+import { execFile, execFileSync } from "node:child_process";
 import { generateKeyPairSync, randomUUID } from "node:crypto";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { promisify } from "node:util";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { Home } from "#cli/home";
 import { until } from "#test/errand";
 import { Supervised } from "../../deploy/errand/local/child.ts";
 import { freePort } from "../../deploy/errand/local/ports.ts";
 import { prepareHome, writePrivate } from "../../deploy/errand/local/prepare-home.ts";
-import { chartFolder, evaluation, named, production, render, run } from "./chart.ts";
+import { chartFolder, evaluation, named, production, render, repository, run } from "./chart.ts";
 import { findProgram } from "./programs.ts";
 
 const home = new Home(mkdtempSync(join(tmpdir(), "errand-test-")));
@@ -147,18 +149,41 @@ test("an upgrade keeps passwords, keys and the authority, and renews certificate
   expect(after.tls["tls.key"]).not.toBe(before.tls["tls.key"]);
 });
 
-test("an upgrade from a chart without the messenger makes its Secret before the job, and the next keeps it", () => {
-  const read = () =>
-    JSON.parse(kubectl(["get", "secret", "errand-messenger", "--output=json"])).data;
-  kubectl(["delete", "secret", "errand-messenger"]);
-  // Nothing here runs jobs, so the upgrade gives up waiting for that hook.
-  expect(() => helm(["upgrade", "errand", chartFolder, "--timeout=3s"], evaluation)).toThrow(
-    /pre-upgrade/,
-  );
-  const made = read();
-  expect(Object.keys(made)).toEqual(["database-password", "messenger-key", "nats-password"]);
-  expect(kubectl(["get", "job", "errand-migrate"])).toContain("errand-migrate");
+/** The commit that was released as 0.2.0. */
+const release020 = "29ff380";
 
-  helm(["upgrade", "errand", chartFolder, "--no-hooks"], evaluation);
-  expect(read()).toEqual(made);
+test("the upgrade from 0.2.0 goes stop, migrate, start, and keeps every key", async () => {
+  const read = (...what) => JSON.parse(kubectl(["get", ...what, "--output=json"]));
+  const secretOf = (name) => read("secret", `old-${name}`).data;
+  const release = "--selector=app.kubernetes.io/instance=old";
+  const replicas = () => read("deployment", release).items.map(({ spec }) => spec.replicas);
+  const files = execFileSync("git", ["archive", release020, "deploy/helm"], { cwd: repository });
+  execFileSync("tar", ["--extract", `--directory=${home.root}`], { input: files });
+  helm(["install", "old", home.path("deploy/helm/errand")], production);
+  const before = ["bootstrap", "browser", "run-worker"].map(secretOf);
+
+  kubectl(["scale", "deployment", "--replicas=0", release]);
+  const upgrade = [...target, "upgrade", "old", chartFolder, "--reset-then-reuse-values"];
+  const upgrading = promisify(execFile)(findProgram("helm"), upgrade);
+
+  await until(() => read("job").items.some(({ metadata }) => metadata.name === "old-migrate"));
+  const made = secretOf("messenger");
+  expect(Object.keys(made)).toEqual(["database-password", "messenger-key", "nats-password"]);
+  expect(replicas()).toEqual([0, 0, 0, 0, 0]);
+  completeJob("old-migrate");
+  await upgrading;
+
+  expect(replicas()).toEqual([2, 2, 2, 2, 2, 2]);
+  expect(["bootstrap", "browser", "run-worker"].map(secretOf)).toEqual(before);
+  run("helm", [...upgrade, "--no-hooks"]);
+  expect(secretOf("messenger")).toEqual(made);
 });
+
+/** Nothing here runs jobs, so this writes what the job controller would. */
+function completeJob(name) {
+  const now = new Date().toISOString();
+  const conditions = ["SuccessCriteriaMet", "Complete"].map((type) => ({ type, status: "True" }));
+  const status = { startTime: now, completionTime: now, succeeded: 1, conditions };
+  const patch = ["--subresource=status", "--type=merge", `--patch=${JSON.stringify({ status })}`];
+  kubectl(["patch", "job", name, ...patch]);
+}
