@@ -3,6 +3,7 @@ import { type Client, type ConnectRouter, createClient, type Transport } from "@
 import type { EntitySchema } from "@mikro-orm/core";
 import type { z } from "zod";
 import { type Directory, followDirectory } from "#directory/directory";
+import type { QueueStatus } from "#proto/errand/status/v1/status_service";
 import { type Database, openDatabase } from "./database/database.ts";
 import type { SqlMigration } from "./database/migration.ts";
 import { awaitOwnSchema } from "./database/schema-version.ts";
@@ -27,6 +28,8 @@ export interface Runtime {
   client<S extends DescService>(service: S, peer: ServiceName, address: string): Client<S>;
   /** Starts background work that stops with the service. */
   loop(name: string, pass: () => Promise<number>): Loop;
+  /** For the status: each consumer of events adds the way to describe its queue. */
+  queues: (() => Promise<QueueStatus>)[];
   /** Registers a step of shutdown. Steps run last first. */
   onStop(step: () => unknown): void;
 }
@@ -97,6 +100,7 @@ async function start<Settings extends typeof serviceSettings>(
       onStop(loop.stop);
       return loop;
     },
+    queues: [],
     onStop,
   };
   await startTelemetry(runtime, settings);

@@ -5,14 +5,17 @@ import { ReaderService } from "#proto/errand/browser/v1/reader_service";
 import { AuthorityService } from "#proto/errand/consent/v1/authority_service";
 import { SignInService } from "#proto/errand/site/v1/sign_in_service";
 import { SiteService } from "#proto/errand/site/v1/site_service";
+import { watchClock } from "#runtime/clock/watch-clock";
 import { startRetention } from "#runtime/database/retention";
 import { createGuard } from "#runtime/egress/guard";
 import { systemNetwork } from "#runtime/egress/network";
 import { connectEvents } from "#runtime/events/events";
+import { outboxBacklog } from "#runtime/events/outbox";
 import { runService } from "#runtime/service";
 import type { BrowserService } from "./browser-service.ts";
 import { Chromium } from "./chromium/chromium.ts";
 import { createEgress } from "./egress/egress.ts";
+import { clockRepairs } from "./leases/clock-repairs.ts";
 import { LeaseRow, LeaseWaitRow } from "./leases/lease-rows.ts";
 import { Leases } from "./leases/leases.ts";
 import { createSignInRpc } from "./live-view/sign-in-rpc.ts";
@@ -35,7 +38,7 @@ await runService({
   backlog: {
     leases: "lease where expires_at > now()",
     lease_waits: "lease_wait where present_until > now()",
-    unsent_events: "outbox",
+    ...outboxBacklog,
   },
   async start(runtime, settings) {
     const { commit } = await connectEvents(runtime, settings.ERRAND_NATS_URL);
@@ -52,6 +55,7 @@ await runService({
       consent,
       leases: await Leases.start(runtime, { chromium, egress, vault, consent }, settings),
     };
+    watchClock(runtime, clockRepairs);
     startRetention(runtime, [keptRefRetention]);
 
     return (router) =>

@@ -1,4 +1,5 @@
 import { outboxMigration } from "#runtime/database/migration";
+import { clockMigration } from "#runtime/database/trusted-time";
 import { leaseMigrations } from "./leases/migrations.ts";
 import { keptRefMigrations } from "./managing/migrations.ts";
 import { siteMigrations } from "./sites/migrations.ts";
@@ -8,4 +9,5 @@ export const migrations = [
   ...siteMigrations,
   ...leaseMigrations,
   ...keptRefMigrations,
+  clockMigration,
 ];

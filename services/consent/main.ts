@@ -5,11 +5,14 @@ import { AuthorityService } from "#proto/errand/consent/v1/authority_service";
 import { PairedChatService, PairingService } from "#proto/errand/consent/v1/paired_chat_service";
 import { ConversationService } from "#proto/errand/conversation/v1/conversation_service";
 import { LedgerService } from "#proto/errand/scheduler/v1/ledger_service";
+import { watchClock } from "#runtime/clock/watch-clock";
 import { startRetention } from "#runtime/database/retention";
 import { connectEvents } from "#runtime/events/events";
+import { outboxBacklog } from "#runtime/events/outbox";
 import { runService } from "#runtime/service";
 import { createAdmissionRpc } from "./admission-rpc.ts";
 import { AuditRow } from "./audit/audit.ts";
+import { clockRepairs } from "./clock-repairs.ts";
 import type { Consent } from "./consent.ts";
 import { ConversationRow } from "./conversations/conversation-row.ts";
 import { createConversationRpc } from "./conversations/conversation-rpc.ts";
@@ -49,12 +52,13 @@ await runService({
   backlog: {
     open_runs: "run where closed_at is null and expires_at > now()",
     pending_approvals: "approval where status = 'pending' and expires_at > now()",
-    unsent_events: "outbox",
+    ...outboxBacklog,
   },
   async start(runtime, settings) {
     const { commit } = await connectEvents(runtime, settings.ERRAND_NATS_URL);
     const ledger = runtime.client(LedgerService, "scheduler", settings.ERRAND_SCHEDULER_ADDRESS);
     const consent: Consent = { ...runtime, commit, ledger };
+    watchClock(runtime, clockRepairs);
     startRetention(runtime, historyRetention(consent, settings));
 
     return (router) =>

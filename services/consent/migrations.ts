@@ -1,4 +1,5 @@
 import { outboxMigration, sqlMigration } from "#runtime/database/migration";
+import { clockMigration } from "#runtime/database/trusted-time";
 import { pairingMigration } from "./paired-chats/migrations.ts";
 
 export const migrations = [
@@ -180,4 +181,5 @@ export const migrations = [
      drop index conversation_tenant_principal_created_at_id_idx;
      create index on conversation (tenant, principal, active_at, id)`,
   ),
+  clockMigration,
 ];

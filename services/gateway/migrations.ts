@@ -1,4 +1,5 @@
 import { sqlMigration } from "#runtime/database/migration";
+import { clockMigration } from "#runtime/database/trusted-time";
 
 export const migrations = [
   sqlMigration(
@@ -54,4 +55,5 @@ export const migrations = [
        add column has_read_results boolean`,
   ),
   sqlMigration("0071-retirements", "alter table token add column awaits_retirement boolean"),
+  clockMigration,
 ];

@@ -2,11 +2,13 @@ import { ChannelService } from "#proto/errand/channel/v1/channel_service";
 import { ApprovalRecordService } from "#proto/errand/consent/v1/approval_record_service";
 import { PairedChatService } from "#proto/errand/consent/v1/paired_chat_service";
 import { NoticeDeliveryService } from "#proto/errand/messenger/v1/notice_delivery_service";
+import { watchClock } from "#runtime/clock/watch-clock";
 import { keepRows, startRetention } from "#runtime/database/retention";
 import { fragment } from "#runtime/database/sql";
 import { connectConsumer } from "#runtime/events/connect-consumer";
 import { runService } from "#runtime/service";
 import { createChannelRpc } from "./channel-rpc.ts";
+import { clockRepairs } from "./clock-repairs.ts";
 import type { Courier } from "./courier.ts";
 import { planApproval, planForwarded } from "./deliveries/plan-deliveries.ts";
 import { startDelivery } from "./deliveries/start-delivery.ts";
@@ -62,6 +64,7 @@ await runService({
       if (!keepNotices) await db.nativeDelete(NoticeRow, { conversationId: ids });
       await db.nativeUpdate(ChatMessageRow, { conversationId: ids }, { conversationId: null });
     });
+    watchClock(runtime, clockRepairs(settings.ERRAND_TAKEOVER_SECONDS));
     startRetention(runtime, [
       ...telegramRetention(settings.ERRAND_NOTICE_DAYS),
       keepRows(settings.ERRAND_NOTICE_DAYS, {

@@ -1,4 +1,5 @@
 import { sqlMigration } from "#runtime/database/migration";
+import { clockMigration } from "#runtime/database/trusted-time";
 import { telegramMigration } from "./telegram/migrations.ts";
 
 export const migrations = [
@@ -62,5 +63,15 @@ export const migrations = [
   sqlMigration(
     "0020-failed-tests",
     "alter table channel add column test_failure jsonb, add column tested_at timestamptz",
+  ),
+  clockMigration,
+  sqlMigration(
+    "0301-timed-at",
+    `alter table delivery add column timed_at timestamptz not null default now();
+     update delivery set timed_at = created_at where created_at > now();
+     create function note_timing() returns trigger language plpgsql as $$
+       begin new.timed_at = now(); return new; end $$;
+     create trigger note_timing before update of next_attempt_at on delivery
+       for each row execute function note_timing()`,
   ),
 ];

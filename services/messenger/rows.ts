@@ -64,6 +64,8 @@ export const DeliveryRow = defineRow("Delivery", (p) => ({
   lastError: messageColumn(FailureSchema, unreadable).nullable(),
   /** Null unless it is pending. */
   nextAttemptAt: p.datetime().nullable(),
+  /** When `nextAttemptAt` was last set. A trigger writes it. If it is still to come, the clock has been set back. */
+  timedAt: p.datetime(),
   parts: p.integer(),
   partsSent: p.integer(),
   /** A part may have left, and no answer to it is on record. */

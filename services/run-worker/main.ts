@@ -13,12 +13,15 @@ import { RunService } from "#proto/errand/conversation/v1/conversation_service";
 import { InboxService } from "#proto/errand/inbox/v1/inbox_service";
 import { ModelService } from "#proto/errand/model/v1/model_service";
 import { ProjectService } from "#proto/errand/project/v1/project_service";
+import { watchClock } from "#runtime/clock/watch-clock";
 import { startRetention } from "#runtime/database/retention";
 import { connectEvents } from "#runtime/events/events";
+import { outboxBacklog } from "#runtime/events/outbox";
 import { runService } from "#runtime/service";
 import { WorkTimeRow } from "./agent/budget/on-the-clock.ts";
 import { createStepStore } from "./agent/store-steps.ts";
 import { StepRow } from "./agent/transcript.ts";
+import { clockRepairs } from "./clock-repairs.ts";
 import { ConversationRow } from "./conversations/conversation-row.ts";
 import { forgetConversations } from "./conversations/forget.ts";
 import { createAnswerFinder } from "./conversations/previous-answer.ts";
@@ -83,7 +86,7 @@ await runService({
   ],
   backlog: {
     ready_runs: "run where ready_at <= now()",
-    unsent_events: "outbox",
+    ...outboxBacklog,
   },
   async start(runtime, settings) {
     const { db, client } = runtime;
@@ -119,6 +122,7 @@ await runService({
     });
     consume("deletions", (event) => forgetConversations(db, event));
     startIndexing(runtime);
+    watchClock(runtime, clockRepairs(runtime, settings.ERRAND_TAKEOVER_SECONDS));
     startRetention(runtime, [
       ...noticeRetention(settings.ERRAND_NOTICE_DAYS),
       seenItemRetention,

@@ -1,4 +1,5 @@
 import { outboxMigration } from "#runtime/database/migration";
+import { clockMigration } from "#runtime/database/trusted-time";
 import { modelMigrations } from "./models/migrations.ts";
 import { channelMigrations } from "./notices/channel-migrations.ts";
 import { noticeMigrations } from "./notices/migrations.ts";
@@ -18,4 +19,5 @@ export const migrations = [
   ...modelMigrations,
   ...seenMigrations,
   ...channelMigrations,
+  clockMigration,
 ];

@@ -6,11 +6,15 @@ import { ProjectTasksService } from "#proto/errand/scheduler/v1/project_tasks_se
 import { TaskAdmissionService } from "#proto/errand/scheduler/v1/task_admission_service";
 import { TaskService } from "#proto/errand/task/v1/task_service";
 import { batched } from "#runtime/batched";
+import { watchClock } from "#runtime/clock/watch-clock";
 import { startRetention } from "#runtime/database/retention";
 import { endedRunsOf } from "#runtime/events/ended-runs";
+import { databaseTime } from "#runtime/database/trusted-time";
 import { connectEvents } from "#runtime/events/events";
+import { outboxBacklog } from "#runtime/events/outbox";
 import { runService } from "#runtime/service";
 import { createChatRpc } from "./chat/chat-rpc.ts";
+import { clockRepairs } from "./clock-repairs.ts";
 import { ShortageRow } from "./disk/shortage-row.ts";
 import { lastFullOf, watchDisks } from "./disk/watch-disks.ts";
 import { createProjectTasksRpc } from "./management/project-tasks-rpc.ts";
@@ -38,7 +42,9 @@ await runService({
   backlog: {
     due_tasks: "task where fire_at <= now()",
     open_occurrences: "occurrence where status = 'started'",
-    unsent_events: "outbox",
+    fired_early: `occurrence where not manual and status <> 'missed'
+      and due_at between now() + interval '1 minute' and now() + interval '2 days'`,
+    ...outboxBacklog,
   },
   async start(runtime, settings) {
     const { db, directory } = runtime;
@@ -49,9 +55,10 @@ await runService({
       projects: settings.ERRAND_WATCH_PROJECTS,
     };
     const diskLastFull = () => lastFullOf(folders);
+    // With its own clock, a replica that is ahead would take due times that the others then give back.
     const transact: Transact = (work) =>
-      commit((tx, emit) =>
-        work({ tx, emit, directory: directory(), now: new Date(), diskLastFull }),
+      commit(async (tx, emit) =>
+        work({ tx, emit, directory: directory(), now: await databaseTime(tx), diskLastFull }),
       );
 
     const consent = runtime.client(AuthorityService, "consent", settings.ERRAND_CONSENT_ADDRESS);
@@ -59,6 +66,7 @@ await runService({
     const scheduling = startScheduling(runtime, transact);
     runtime.loop("closing expired occurrences", () => closeExpired(db, transact));
     watchDisks(runtime, transact, folders);
+    watchClock(runtime, clockRepairs(transact));
     startRetention(runtime, [occurrenceRetention(settings.ERRAND_HISTORY_DAYS)]);
     const recordOutcome = batched(outcomesAtOnce, (events: RunEnded[]) =>
       transact((work) => recordOutcomes(work, events)).finally(scheduling.wake),

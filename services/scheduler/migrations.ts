@@ -1,4 +1,5 @@
 import { outboxMigration, sqlMigration } from "#runtime/database/migration";
+import { clockMigration } from "#runtime/database/trusted-time";
 
 export const migrations = [
   outboxMigration,
@@ -90,5 +91,17 @@ export const migrations = [
        warnings integer not null,
        counted_since timestamptz not null
      )`,
+  ),
+  clockMigration,
+  sqlMigration(
+    "0301-timed-at",
+    `alter table task add column timed_at timestamptz not null default now();
+     update task set timed_at = latest.at
+     from (select task_id, max(created_at) as at from occurrence where created_at > now() group by 1) as latest
+     where task.id = latest.task_id;
+     create function note_timing() returns trigger language plpgsql as $$
+       begin new.timed_at = now(); return new; end $$;
+     create trigger note_timing before update of next_due_at on task
+       for each row execute function note_timing()`,
   ),
 ];

@@ -10,16 +10,17 @@ import { copyPreparedHome, startPostgres } from "#test/prepared-home";
 import { connectAsAdmin } from "../../deploy/errand/local/postgres.ts";
 
 const migration = "only the migrator writes it";
+const clock = "its one row is read and written whole";
 const outbox = "events are written, claimed and deleted in batches";
 
 /** Each table that has no entity, and why. */
 const tablesWithoutEntity = {
-  gateway: { migration },
-  scheduler: { migration, outbox },
-  consent: { migration, outbox },
-  "run-worker": { migration, outbox },
-  browser: { migration, outbox },
-  messenger: { migration },
+  gateway: { migration, clock },
+  scheduler: { migration, clock, outbox },
+  consent: { migration, clock, outbox },
+  "run-worker": { migration, clock, outbox },
+  browser: { migration, clock, outbox },
+  messenger: { migration, clock },
 };
 
 const home = new Home(mkdtempSync(join(tmpdir(), "errand-test-")));

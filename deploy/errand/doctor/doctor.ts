@@ -21,6 +21,7 @@ import {
   confinementVerdict,
 } from "./machine.ts";
 import { examineAccount, examineProcesses } from "./running.ts";
+import { examineReports } from "./service-reports.ts";
 
 /** Looks, and changes nothing. A check that depends on one that failed is left out. */
 export async function doctor(): Promise<Output> {
@@ -73,6 +74,7 @@ export async function doctor(): Promise<Output> {
   }
   findings.push(...examineProcesses(home, stack));
   if (stack?.url && stack.processes.every(({ healthy }) => healthy)) {
+    findings.push(...(await examineReports(home)));
     findings.push(...(await examineAccount(home, stack.url)));
   }
   const failed = findings.some(({ state }) => state === "problem");

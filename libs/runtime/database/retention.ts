@@ -1,6 +1,7 @@
 import type { Runtime } from "../service.ts";
 import type { Database } from "./database.ts";
 import { type Fragment, fragment, sql } from "./sql.ts";
+import { trustedTime } from "./trusted-time.ts";
 
 /** How long one kind of row is kept. */
 export interface RetentionRule {
@@ -15,12 +16,16 @@ const batchSize = 500;
 const betweenBatchesMs = 50;
 const betweenSweepsMs = 3_600_000;
 
-/** Deletes what the rules no longer keep: when the service starts, and hourly after that. */
+/**
+ * Deletes what the rules no longer keep: when the service starts, and hourly after that. Ages count
+ * up to the trusted time, so a clock that has leapt ahead erases nothing.
+ */
 export function startRetention({ db, loop }: Runtime, rules: RetentionRule[]): void {
   loop("deleting old rows", async () => {
+    const now = (await trustedTime(db)).getTime();
     let hasMore = false;
     for (const { days, deleteBatch } of rules) {
-      const deleted = await deleteBatch(db, new Date(Date.now() - days * dayMs), batchSize);
+      const deleted = await deleteBatch(db, new Date(now - days * dayMs), batchSize);
       hasMore ||= deleted === batchSize;
     }
     return hasMore ? betweenBatchesMs : betweenSweepsMs;

@@ -6,7 +6,7 @@ import { waitFor } from "../wait-for.ts";
 import { inboxPrefix } from "./topics.ts";
 
 /** Waits for NATS, and keeps reconnecting afterwards. */
-export function connectNats(
+export async function connectNats(
   { name, log }: Pick<Runtime, "name" | "log">,
   url: string,
 ): Promise<NatsConnection> {
@@ -23,7 +23,17 @@ export function connectNats(
     noAsyncTraces: true,
   };
   // The client's own waiting would hide the cause, such as a certificate that is not trusted.
-  return waitFor(log, "NATS", () => connect(options));
+  const nats = await waitFor(log, "NATS", () => connect(options));
+  void logRefusals(log, nats);
+  return nats;
+}
+
+/** Nobody waits for the answer to an acknowledgement or a receipt, so its refusal would go unseen. */
+async function logRefusals(log: Runtime["log"], nats: NatsConnection): Promise<void> {
+  for await (const { permissionContext } of nats.status()) {
+    if (!permissionContext) continue;
+    log.error(permissionContext, "NATS refused a subject: give it this version's permissions");
+  }
 }
 
 /** `tls://` demands TLS, and verifies the server against the file in `?ca=` or the public authorities. */

@@ -1,4 +1,4 @@
-import { type DescMessage, fromBinary } from "@bufbuild/protobuf";
+import { create, type DescMessage, fromBinary } from "@bufbuild/protobuf";
 import {
   AckPolicy,
   type Consumer,
@@ -8,6 +8,7 @@ import {
   RetentionPolicy,
   type StorageType,
 } from "nats";
+import { type QueueStatus, QueueStatusSchema } from "#proto/errand/status/v1/status_service";
 import { startLoop } from "../loop.ts";
 import { validate } from "../rpc/validation.ts";
 import type { Runtime } from "../service.ts";
@@ -18,7 +19,7 @@ import { type EventOf, eventSubject, receiptSubject, type Topic, topics } from "
  * An event that fails comes again later, and holds up no other. Up to `atOnce` are handled together.
  */
 export function consume<T extends Topic>(
-  { log, onStop }: Runtime,
+  { log, onStop, queues }: Runtime,
   nats: NatsConnection,
   storage: StorageType,
   topic: T,
@@ -57,6 +58,7 @@ export function consume<T extends Topic>(
     consumer = current;
     return 0;
   });
+  queues.push(() => describeQueue(nats, topic));
   // Not awaited: the pull under way ends only with the connection, and a lost ack is harmless.
   onStop(() => void loop.stop());
 }
@@ -92,4 +94,19 @@ async function declareQueue(
     ack_wait: nanos(10_000),
   });
   return nats.jetstream().consumers.get(topic, name);
+}
+
+async function describeQueue(nats: NatsConnection, topic: Topic): Promise<QueueStatus> {
+  try {
+    const manager = await nats.jetstreamManager({ checkAPI: false, timeout: 2000 });
+    const info = await manager.consumers.info(topic, topics[topic].to);
+    return create(QueueStatusSchema, {
+      topic,
+      waiting: info.num_pending,
+      unacknowledged: info.num_ack_pending,
+      redelivered: info.num_redelivered,
+    });
+  } catch (error) {
+    return create(QueueStatusSchema, { topic, fault: String(error) });
+  }
 }

@@ -28,6 +28,12 @@ interface Entry {
   payload: Buffer;
 }
 
+/** For the status of a service that publishes. */
+export const outboxBacklog = {
+  unsent_events: "outbox",
+  overdue_events: "outbox where created_at < now() - interval '1 minute'",
+};
+
 const resendBatch = 100;
 const resendMs = 2000;
 /** With an empty outbox, the only thing to find is what another replica left when it died. */
@@ -103,12 +109,16 @@ async function insertEntries(tx: Database, entries: Entry[]): Promise<void> {
       ${entries.map(({ payload }) => payload)}::bytea[])`;
 }
 
-/** The wait before the next try grows with the event's age, up to half a minute. */
+/**
+ * The wait before the next try grows with the event's age, up to half a minute. One that is longer
+ * was set before the clock went back.
+ */
 function claimUnreceipted(db: Database): Promise<Entry[]> {
   return sql<Entry>(db)`
-    update outbox set resend_at = now() + least(now() - created_at, interval '30 seconds')
+    update outbox set created_at = least(created_at, now()),
+      resend_at = now() + least(greatest(now() - created_at, interval '2 seconds'), interval '30 seconds')
     where id in (
-      select id from outbox where resend_at <= now()
+      select id from outbox where resend_at not between now() and now() + interval '1 minute'
       order by created_at limit ${resendBatch} for update skip locked)
     returning id, topic, payload`;
 }

@@ -48,6 +48,16 @@ export const receiptSubject = (publisher: ServiceName, topic: string) =>
 export const signalSubject = (service: ServiceName, key: string) => `signal.${service}.${key}`;
 export const inboxPrefix = (service: ServiceName) => `inbox.${service}`;
 
+/**
+ * An acknowledgement's subject ends in five numbers. From NATS 2.14 on, the flag `js_ack_fc_v2` puts a
+ * domain and an account's hash before the stream, and allows more at the end. The two forms differ in
+ * length, so neither pattern can match another stream's subject in the other form.
+ */
+const ackSubjects = (stream: string, consumer: string) => [
+  `$JS.ACK.${stream}.${consumer}.*.*.*.*.*`,
+  `$JS.ACK.*.*.${stream}.${consumer}.*.*.*.*.>`,
+];
+
 /** What a service's NATS user may do: no more than its rows of the table need. */
 export function natsPermissions(service: ServiceName): { publish: string[]; subscribe: string[] } {
   const publish = Object.entries(topics).flatMap(([topic, { from, to }]) => {
@@ -59,7 +69,7 @@ export function natsPermissions(service: ServiceName): { publish: string[]; subs
       `$JS.API.CONSUMER.*.${topic}.>`,
       `$JS.API.CONSUMER.DURABLE.CREATE.${topic}.*`,
       `$JS.API.CONSUMER.MSG.NEXT.${topic}.*`,
-      `$JS.ACK.${topic}.>`,
+      ...ackSubjects(topic, to),
     ];
   });
   const own = service === "run-worker" ? [signalSubject(service, "*")] : [];

@@ -2,6 +2,7 @@ import { durationFromMs } from "@bufbuild/protobuf/wkt";
 import type { ConnectRouter } from "@connectrpc/connect";
 import { StatusService } from "#proto/errand/status/v1/status_service";
 import manifest from "../../../package.json" with { type: "json" };
+import { readClock } from "../database/trusted-time.ts";
 import type { Runtime } from "../service.ts";
 
 /** For each kind of unfinished work, the SQL that follows `select count(*) from`. */
@@ -17,6 +18,7 @@ export function routeStatus(router: ConnectRouter, runtime: Runtime, backlog: Ba
     async getStatus() {
       const counts: Record<string, number> = {};
       for (const [kind, rows] of Object.entries(backlog)) counts[kind] = await count(rows);
+      const { readAt, trustedAt } = await readClock(runtime.db);
       return {
         service: runtime.name,
         version: manifest.version,
@@ -24,6 +26,8 @@ export function routeStatus(router: ConnectRouter, runtime: Runtime, backlog: Ba
         schemaVersion: await count("migration"),
         directory: runtime.directory().status(),
         backlog: counts,
+        clockLeap: durationFromMs(readAt.getTime() - trustedAt.getTime()),
+        queues: await Promise.all(runtime.queues.map((describe) => describe())),
       };
     },
   });

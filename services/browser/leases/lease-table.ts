@@ -10,7 +10,7 @@ const now = () => raw("now()");
 export const leaseSeconds = 10;
 
 /** A waiter that has not asked for this long is passed over. It has its old place when it comes back. */
-const presenceSeconds = 10;
+export const presenceSeconds = 10;
 
 /** One holder's wish for a site. */
 export interface Bid {

@@ -13,7 +13,7 @@ import type { Consent } from "../consent.ts";
 import { checkTokenLive, retireToken } from "../runs/retired-tokens.ts";
 import { PairingRow } from "./pairing-row.ts";
 
-const codeLifeMs = 10 * 60_000;
+export const codeLifeMs = 10 * 60_000;
 
 const digestOf = (code: string) => createHash("sha256").update(code).digest("hex");
 

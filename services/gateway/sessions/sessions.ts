@@ -8,11 +8,14 @@
 // - Against injected markup: the cookie is HttpOnly, and no inline or remote script may run.
 // - A link keeps its secret in the fragment, which no proxy logs. Only hashes are stored.
 // A session starts as a link. Spending the link turns its row into the session's, under a new hash.
+
 import { randomBytes } from "node:crypto";
 import { parse, serialize } from "hono/utils/cookie";
 import { refusal } from "#api/refusal";
+import { capWait, repairRows, theFuture } from "#runtime/clock/repairs";
 import type { Database } from "#runtime/database/database";
-import { sql } from "#runtime/database/sql";
+import { keepRows } from "#runtime/database/retention";
+import { fragment, sql } from "#runtime/database/sql";
 import { hashToken } from "../tokens/authenticate.ts";
 import { TokenRow } from "../tokens/token-row.ts";
 import { SessionRow } from "./session-row.ts";
@@ -22,12 +25,26 @@ const linkSeconds = 10 * 60;
 const signInSeconds = 30 * 60;
 const sessionSeconds = 30 * 24 * 60 * 60;
 
+const table = fragment`session`;
+
+export const sessionRetention = keepRows(0, { table, time: fragment`expires_at` });
+
+/** A link or a live sign-in from before the clock was set back ends. A console's session goes on. */
+export const sessionRepairs = [
+  repairRows(
+    table,
+    fragment`(sign_in_only or not opened) and expires_at > ${theFuture} + make_interval(
+      secs => case when opened then ${signInSeconds}::int else ${linkSeconds}::int end)`,
+    fragment`expires_at = now()`,
+  ),
+  capWait(table, fragment`expires_at`, sessionSeconds),
+];
+
 const newSecret = () => randomBytes(24).toString("base64url");
 
 export async function createLink(db: Database, tokenId: string, signInOnly: boolean) {
   const secret = newSecret();
   const expiresAt = new Date(Date.now() + linkSeconds * 1000);
-  await db.nativeDelete(SessionRow, { expiresAt: { $lt: new Date() } });
   await db.insert(SessionRow, {
     hash: hashToken(secret),
     tokenId,

@@ -8,12 +8,17 @@ import { assertDefined } from "#api/assert-defined";
 import { refusal } from "#api/refusal";
 import { ownerOf } from "#directory/directory";
 import { SignInService } from "#proto/errand/site/v1/sign_in_service";
+import { keepRows } from "#runtime/database/retention";
+import { fragment } from "#runtime/database/sql";
 import { callerOf, onBehalfOf } from "#runtime/rpc/caller";
 import type { Runtime } from "#runtime/service";
 import { LiveViewRow } from "./live-view-row.ts";
 
 /** No live sign-in lasts this long, so an older row is of no use. */
-const keptMs = 3_600_000;
+export const liveViewRetention = keepRows(1, {
+  table: fragment`live_view`,
+  time: fragment`created_at`,
+});
 
 /** Sends each call about a live sign-in to the browser replica that holds it. */
 export function createSignInApi(
@@ -31,7 +36,6 @@ export function createSignInApi(
   return {
     async startSignIn(request, context) {
       const { signIn, replica } = await anyReplica.startSignIn(request, onBehalfOf(context));
-      await db.nativeDelete(LiveViewRow, { createdAt: { $lt: new Date(Date.now() - keptMs) } });
       await db.insert(LiveViewRow, {
         id: assertDefined(signIn).id,
         ...ownerOf(callerOf(context)),

@@ -6,7 +6,7 @@ import type { Runtime } from "#runtime/service";
 import { insertToken } from "./create-token.ts";
 import { TokenRow } from "./token-row.ts";
 
-const daysToUse = 7;
+export const daysToUse = 7;
 
 const nameOf = ({ tenant, principal }: Owner) => `${tenant}/${principal}`;
 

@@ -5,6 +5,8 @@ import type { Failure } from "#proto/errand/common/v1/failure";
 import type { Seed } from "#proto/errand/consent/v1/authority_service";
 import type { Wait } from "../agent/wait.ts";
 
+export const longestRestSeconds = 60;
+
 /** An owner is there to sign in, so their run waits for it. Any other run fails. */
 export function signInWait(seed: Seed, error: unknown): Wait | undefined {
   if (
@@ -32,7 +34,7 @@ export function secondsToRest(
   endsAt: Timestamp | undefined,
   nowMs: number,
 ): number {
-  const longest = waitsFor === "recovery" ? Math.min(attempt, 30) : 60;
+  const longest = waitsFor === "recovery" ? Math.min(attempt, 30) : longestRestSeconds;
   const left = endsAt ? (timestampMs(endsAt) - nowMs) / 1000 : 0;
   return Math.max(0, Math.min(longest, left));
 }

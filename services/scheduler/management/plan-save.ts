@@ -49,6 +49,7 @@ export function planCreation(
     state: TaskState.ACTIVE,
     revision: 1,
     nextDueAt: firstTime(definition, work.now),
+    timedAt: work.now,
     failuresInARow: 0,
     outsideFailures: 0,
     awaitsSignIn: false,

@@ -11,6 +11,7 @@ import { NoticeKind } from "#proto/errand/inbox/v1/inbox_service";
 import { OccurrenceStatus, OccurrenceStatusSchema } from "#proto/errand/task/v1/task";
 import type { Database } from "#runtime/database/database";
 import { sql } from "#runtime/database/sql";
+import { databaseTime } from "#runtime/database/trusted-time";
 import { notify } from "../notify.ts";
 import { type LockedTask, readLocked } from "../tasks/locked-task.ts";
 import { noFailures, TaskRow } from "../tasks/task-row.ts";
@@ -57,11 +58,12 @@ export async function recordOutcomes(work: Work, events: RunEnded[]): Promise<vo
 
 /** Fails the occurrences whose outcome never came, so that their tasks can run again. */
 export async function closeExpired(db: Database, transact: Transact): Promise<number> {
+  const now = await databaseTime(db);
   const overdue = await db.find(
     OccurrenceRow,
     {
       status: OccurrenceStatus.STARTED,
-      expiresAt: { $lt: new Date(Date.now() - workerHeadStartMs) },
+      expiresAt: { $lt: new Date(now.getTime() - workerHeadStartMs) },
     },
     // Only the ids, since reading one corrupt row would fail the whole sweep.
     { fields: ["id"], limit: sweepSize },

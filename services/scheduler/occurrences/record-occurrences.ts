@@ -69,7 +69,10 @@ export async function recordOccurrences(
   return written;
 }
 
-/** Leaves out a due time that is already on record, as one can be after the clock was set back. */
+/**
+ * After the clock was set back, a due time may be on record already. It is then left out, unless it
+ * was only called missed: that record gives way.
+ */
 async function insert({ tx }: Work, occurrences: TaskOccurrence[]): Promise<TaskOccurrence[]> {
   const rows = occurrences.map(({ row }) => ({
     ...row,
@@ -84,7 +87,11 @@ async function insert({ tx }: Work, occurrences: TaskOccurrence[]): Promise<Task
         id uuid, tenant text, principal text, "taskId" uuid, revision int, "dueAt" timestamptz,
         manual boolean, status text, failure jsonb, "missedCount" int, "idempotencyKey" text,
         "expiresAt" timestamptz, "createdAt" timestamptz, "finishedAt" timestamptz)
-      on conflict (task_id, due_at) where not manual do nothing
+      on conflict (task_id, due_at) where not manual do update
+        set (id, revision, status, failure, missed_count, expires_at, created_at, finished_at) =
+          (excluded.id, excluded.revision, excluded.status, excluded.failure, excluded.missed_count,
+            excluded.expires_at, excluded.created_at, excluded.finished_at)
+        where occurrence.status = 'missed' and excluded.status <> 'skipped'
       returning id)
     select json_agg(id) as ids from inserted`;
   const ids = new Set(inserted?.ids);

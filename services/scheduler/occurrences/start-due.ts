@@ -39,8 +39,10 @@ export function createSchedulingPass(db: Database, transact: Transact): () => Pr
   let lastTenant = "";
   return async () => {
     if (!lastTenant) {
-      const [next] = await sql<{ at?: Date }>(db)`select min(fire_at) as at from task`;
-      const restMs = next?.at ? next.at.getTime() - Date.now() : Infinity;
+      const [next] = await sql<{ at?: Date; now: Date }>(
+        db,
+      )`select min(fire_at) as at, now() from task`;
+      const restMs = next?.at ? next.at.getTime() - next.now.getTime() : Infinity;
       if (restMs > 0) return Math.min(restMs, longestRestMs);
     }
     const claimed = await transact((work) => startBatch(work, lastTenant));

@@ -162,3 +162,14 @@ async function addSpend(db: Database, uses: Use[]): Promise<void> {
     on conflict (tenant, principal, day) do update
       set usd = daily_spend.usd + excluded.usd, tokens = daily_spend.tokens + excluded.tokens`;
 }
+
+/** What was spent while the clock was ahead counts toward today, and not toward the day that it showed. */
+export async function moveFutureSpend(runtime: Pick<Runtime, "directory" | "db">): Promise<number> {
+  return runtime.db.transactional(async (db) => {
+    // No zone is two days ahead of another.
+    const rows = await sql<Owner & Spend>(db)`
+      delete from daily_spend where day > current_date + 2 returning tenant, principal, usd, tokens`;
+    for (const row of rows) await new DailySpend({ ...runtime, db }, row).add(row);
+    return rows.length;
+  });
+}
