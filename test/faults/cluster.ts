@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { randomInt } from "node:crypto";
 import { join } from "node:path";
 import { createClient } from "@connectrpc/connect";
@@ -5,6 +6,8 @@ import { Health } from "#proto/grpc/health/v1/health";
 import { createChannels } from "#runtime/rpc/channels";
 import { readTls } from "#runtime/rpc/tls";
 import { serviceNames } from "#runtime/service-names";
+import { createFakeClock } from "#test/fake-clock";
+import { mountSmallDisks } from "#test/small-disk";
 import { runToEnd, Supervised } from "../../deploy/errand/local/child.ts";
 import { prepareNats } from "../../deploy/errand/local/nats.ts";
 import { freePort } from "../../deploy/errand/local/ports.ts";
@@ -15,10 +18,12 @@ import { migrationProgram, prepareServices } from "../../deploy/errand/local/ser
 import { startRelay } from "./relay.ts";
 
 const never = new AbortController().signal;
+const diskMiB = 400;
 
 /**
  * What `errand up` starts, with two replicas of each service. Each replica has a loopback address of
- * its own, and relays stand between it and its callers, PostgreSQL and NATS. Linux only.
+ * its own, and relays stand between it and its callers, PostgreSQL and NATS. PostgreSQL has a
+ * small `disk`, and shares a `clock` with the replicas. Linux only.
  */
 export class Cluster {
   /** Each has a `name`, and a `process` that is started again when it dies. A replica has `relays`. */
@@ -45,7 +50,8 @@ export class Cluster {
     const channels = createChannels(readTls(home.secretFile("tls/operator")));
     this.#closers.push(channels.close);
 
-    const postgres = await preparePostgres(home, programs.postgresBin, ports.postgres, never);
+    this.clock = createFakeClock(home.path("clock"));
+    const postgres = await this.#preparePostgres(programs);
     for (const daemon of [postgres, prepareNats(home, programs.nats, ports.nats)])
       this.members.push({ name: daemon.name, process: new Supervised(home, daemon) });
     await startAll(this.members);
@@ -65,6 +71,20 @@ export class Cluster {
     for (const group of [this.named("run-worker"), members.slice(2), members.slice(0, 2)])
       await Promise.all(group.map(({ process }) => process.stop()));
     for (const close of this.#closers.splice(0)) close();
+  }
+
+  async #preparePostgres({ postgresBin }) {
+    const daemon = await preparePostgres(this.home, postgresBin, this.ports.postgres, never);
+    const folder = this.home.path("postgres");
+    const disks = await mountSmallDisks({ [folder]: diskMiB });
+    this.#closers.push(disks.close);
+    execFileSync("cp", ["-Rp", `${folder}/.`, disks.outside(folder)]);
+    this.disk = { fill: () => disks.fill(folder), free: () => disks.free(folder) };
+    return {
+      ...daemon,
+      command: [...disks.enter, ...daemon.command, "--max_wal_size=64MB", "--min_wal_size=32MB"],
+      env: { ...daemon.env, ...this.clock.environment },
+    };
   }
 
   /** The replica listens on `own`. Everyone else knows it by `door`, where its relays are. */
@@ -96,6 +116,7 @@ export class Cluster {
     ]);
     const env = {
       ...Object.fromEntries(settings),
+      ...this.clock.environment,
       NODE_OPTIONS: `--require "${join(import.meta.dirname, "../deploy/cluster-dns.cjs")}"`,
       CLUSTER_HOSTS: home.path("hosts.json"),
     };

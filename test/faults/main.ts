@@ -1,4 +1,5 @@
 // The seeded fault run: `npm run test:faults -- --seed 7 --faults 60 --occurrences 500`.
+
 import { randomInt } from "node:crypto";
 import { cpSync, mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -7,6 +8,7 @@ import { Command, InvalidArgumentError } from "commander";
 import { check, shortfalls, tally } from "./check.ts";
 import { FaultRun } from "./fault-run.ts";
 import { everyFault, planFaults } from "./plan.ts";
+import { upsetClock } from "./upset-clock.ts";
 
 const atLeast = (least) => (text) => {
   if (/^\d+$/.test(text) && Number(text) >= least) return Number(text);
@@ -33,6 +35,8 @@ try {
   await run.start();
   await run.storm(planFaults({ seed, count: faults }), size, report);
   report("the faults are over: waiting for the work to end");
+  await run.settle(120_000);
+  await upsetClock(run, report);
   const facts = await run.settle(120_000);
   facts.signIns = await run.trySignIns();
   facts.processes = await run.stop();

@@ -72,6 +72,11 @@ export class Owner {
     ]);
   }
 
+  /** Adds a task that falls due once, at the time that `when` gives, and returns its id. */
+  addOneOff(when) {
+    return this.#addTask(() => ({ case: "at", value: timestampFromMs(when()) }));
+  }
+
   /** A try whose answer is lost may have saved its task all the same. That is only more load. */
   async #addTask(kind, site) {
     const pin = site && { browserProfileId: site.id, requestedScopes: ["browser.profile.read"] };
@@ -81,7 +86,8 @@ export class Owner {
     }).catch(tolerate("CADENCE_NEVER_FIRES"));
     // A call that was held up names a time that has passed.
     if (!saved) return this.#addTask(kind, site);
-    return this.accepted.taskIds.push(saved.task.id);
+    this.accepted.taskIds.push(saved.task.id);
+    return saved.task.id;
   }
 
   async #askForChore(chore, site) {

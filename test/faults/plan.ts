@@ -10,6 +10,7 @@ export const everyFault = [
     ["callers", "postgres", "nats"].map((link) => `${kind} ${link}`),
   ),
   "wipe nats",
+  "fill disk",
   "stall model",
   "break model",
 ];

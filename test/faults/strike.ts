@@ -84,6 +84,22 @@ export function createStriker({ cluster, modelRelay, owner }) {
     );
   }
 
+  /** Whatever PostgreSQL gives back is taken too. It may stop, and is then started until it can. */
+  function hitDisk({ forMs }) {
+    const { disk } = cluster;
+    return holding(
+      () => cluster.named("postgres")[0].process,
+      async ({ daemon }) => {
+        disk.fill();
+        const refilling = setInterval(disk.fill, 20);
+        await sleep(Math.max(forMs, 3000));
+        clearInterval(refilling);
+        disk.free();
+        await until(() => daemon.isHealthy(), patienceMs);
+      },
+    );
+  }
+
   async function hitModel({ kind }) {
     let isSprung = false;
     modelRelay.ambush("content_block_stop", kind).then(() => (isSprung = true));
@@ -93,6 +109,7 @@ export function createStriker({ cluster, modelRelay, owner }) {
   return ({ name, ...chance }) => {
     const [kind, target] = name.split(" ");
     const fault = { kind, target, ...chance };
+    if (target === "disk") return hitDisk(fault);
     if (target === "model") return hitModel(fault);
     return kind === "cut" || kind === "silence" ? hitConnections(fault) : hitProcess(fault);
   };

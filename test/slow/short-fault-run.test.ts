@@ -4,6 +4,7 @@ import { connectAsAdmin } from "../../deploy/errand/local/postgres.ts";
 import { check, shortfalls } from "../faults/check.ts";
 import { FaultRun } from "../faults/fault-run.ts";
 import { planFaults } from "../faults/plan.ts";
+import { upsetClock } from "../faults/upset-clock.ts";
 
 /** Every process, and every kind but silence, which takes half a minute to be noticed. */
 const deck = [
@@ -15,6 +16,7 @@ const deck = [
   "freeze browser",
   "restart gateway",
   "wipe nats",
+  "fill disk",
   "cut postgres",
   "stall model",
   "break model",
@@ -29,6 +31,11 @@ test("nothing is lost, doubled or stuck when things die", { timeout: 300_000 }, 
   await run.storm(planFaults({ seed: 1, count: deck.length, deck, longShare: 0 }), size);
   const facts = { ...(await run.settle(120_000)), signIns: await run.trySignIns() };
   expect([...check(facts), ...shortfalls(facts, size)]).toEqual([]);
+});
+
+test("nor when the clock leaps ahead and steps back", { timeout: 300_000 }, async () => {
+  await upsetClock(run);
+  expect(check(await run.settle(120_000))).toEqual([]);
 });
 
 test("the checker finds each fault that is planted afterwards, and no other", async () => {
