@@ -28,6 +28,6 @@ test("only a watcher of frames attends a view, and only until it goes", async ()
   await feed.watch(true, watching.signal).next();
   watching.abort();
   const leftAt = feed.viewedAt;
-  await expect.poll(() => Date.now()).toBeGreaterThan(leftAt);
+  await expect.poll(() => performance.now()).toBeGreaterThan(leftAt);
   expect(feed.viewedAt).toBe(leftAt);
 });
