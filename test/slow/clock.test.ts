@@ -92,6 +92,10 @@ describe("after the clock was 30 days ahead", () => {
     await until(async () => (await runsOf(daily)).length === 1 && receiver.got("owner").length > 0);
     madeMeanwhile = await errand.addTask({ cadence: every(hour) });
     await errand.api.sessions.createLink({});
+    await errand.sql(
+      `insert into errand_run_worker.daily_spend (tenant, principal, day, usd)
+       select distinct tenant, principal, current_date + 5, 0.25 from errand_scheduler.task`,
+    );
     expect((await doctorOnClock()).message).toContain("leapt ahead by 30 days");
     await setClock(0);
   });
@@ -118,6 +122,12 @@ describe("after the clock was 30 days ahead", () => {
     const { notices } = await errand.api.inbox.listNotices({ kinds: [NoticeKind.BRIEFING] });
     expect(notices[0].conversationId).toBe(occurrence.id);
     expect((await doctorOnClock()).state).toBe("ok");
+  });
+
+  test("what was spent meanwhile counts toward today", async () => {
+    const days =
+      "select day < current_date + 2 as past, usd >= 0.25 as kept from errand_run_worker.daily_spend";
+    await expect.poll(() => errand.sql(days)).toEqual([{ past: true, kept: true }]);
   });
 
   test("a link that was made meanwhile has ended", async () => {

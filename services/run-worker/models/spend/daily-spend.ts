@@ -1,4 +1,4 @@
-import { type Owner, ownerKey, ownerOf } from "#directory/directory";
+import { type Directory, type Owner, ownerKey, ownerOf } from "#directory/directory";
 import { batched } from "#runtime/batched";
 import type { Database } from "#runtime/database/database";
 import { lockAll } from "#runtime/database/locks";
@@ -45,13 +45,7 @@ const callsAtOnce = 100;
  * calls share a row and a lock, so they go in batches: one by one, they would fill the pool as they queued.
  */
 export function createDailySpend({ db, directory }: Pick<Runtime, "db" | "directory">) {
-  function dated<Item extends Owner>(items: Item[]): (Item & OwnersDay)[] {
-    const [now, current] = [Date.now(), directory()];
-    return items.map((item) => ({
-      ...item,
-      day: calendarDay(now, current.find(item)?.timeZone).date,
-    }));
-  }
+  const dated = <Item extends Owner>(items: Item[]) => withToday(directory(), items);
   const read = batched(callsAtOnce, (owners: Owner[]) => readSpend(db, dated(owners)));
   const hold = batched(callsAtOnce, (holds: Omit<Hold, "day">[]) =>
     db.transactional((tx) => holdSpend(tx, dated(holds))),
@@ -164,12 +158,23 @@ async function addSpend(db: Database, uses: Use[]): Promise<void> {
 }
 
 /** What was spent while the clock was ahead counts toward today, and not toward the day that it showed. */
-export async function moveFutureSpend(runtime: Pick<Runtime, "directory" | "db">): Promise<number> {
-  return runtime.db.transactional(async (db) => {
+export function moveFutureSpend({
+  db,
+  directory,
+}: Pick<Runtime, "db" | "directory">): Promise<number> {
+  return db.transactional(async (tx) => {
     // No zone is two days ahead of another.
-    const rows = await sql<Owner & Spend>(db)`
+    const uses = await sql<Owner & Spend>(tx)`
       delete from daily_spend where day > current_date + 2 returning tenant, principal, usd, tokens`;
-    for (const row of rows) await new DailySpend({ ...runtime, db }, row).add(row);
-    return rows.length;
+    await addSpend(tx, withToday(directory(), uses));
+    return uses.length;
   });
+}
+
+function withToday<Item extends Owner>(directory: Directory, items: Item[]): (Item & OwnersDay)[] {
+  const now = Date.now();
+  return items.map((item) => ({
+    ...item,
+    day: calendarDay(now, directory.find(item)?.timeZone).date,
+  }));
 }
