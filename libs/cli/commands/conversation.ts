@@ -69,17 +69,19 @@ async function show(id: string) {
       ({ runs }) => runs,
     )
   ).reverse();
-  const shown = [];
-  for (const run of runs) shown.push({ run, actionsTaken: await findActionsTaken(client, run) });
-  const texts = shown.map(({ run, actionsTaken }) =>
-    [describeRun(run), ...actionsTaken].join("\n"),
-  );
+  const taken = await findActionsTaken(client, runs);
+  const actionsOf = (run: Run) => taken.get(run.id) ?? [];
   return {
-    json: {
-      ...plainJson(ConversationSchema, conversation),
-      runs: shown.map(({ run, actionsTaken }) => ({ ...plainJson(RunSchema, run), actionsTaken })),
+    get json() {
+      return {
+        ...plainJson(ConversationSchema, conversation),
+        runs: runs.map((run) => ({ ...plainJson(RunSchema, run), actionsTaken: actionsOf(run) })),
+      };
     },
-    text: texts.join("\n\n") || "It has no messages yet.",
+    get text() {
+      const texts = runs.map((run) => [describeRun(run), ...actionsOf(run)].join("\n"));
+      return texts.join("\n\n") || "It has no messages yet.";
+    },
   };
 }
 

@@ -74,6 +74,8 @@ class History {
         byType[type] ? [[column, byType[type](`"${column}"`)]] : [],
       );
       for (const column of ownIds) changes.push([column, `md5(${column} || n::text)::uuid`]);
+      // A digest covers its run's id. With the original's, a copy's answer would count as exchanged.
+      changes.push(["answer_digest", "null"]);
       await this.copy(table, filter, count, Object.fromEntries(changes));
     }
   }

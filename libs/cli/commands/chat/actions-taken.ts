@@ -11,19 +11,41 @@ import { describeActionTaken, isActionTaken } from "#wording/action-taken";
 const patienceMs = 10_000;
 const lookAgainMs = 250;
 
-/** What a run did on pages before it was stopped or failed. Only an owner may read that record. */
-export async function findActionsTaken(client: ErrandClient, run: Run): Promise<string[]> {
-  const { id: runId, conversationId, status, finishedAt } = run;
-  if (!finishedAt || !conversationId || status === RunStatus.SUCCEEDED) return [];
-  const deadline = Math.min(timestampMs(finishedAt), Date.now()) + patienceMs;
+/**
+ * What runs of one conversation did on pages before they were stopped or failed, by the run's id.
+ * Only an owner may read that record.
+ */
+export async function findActionsTaken(
+  client: ErrandClient,
+  runs: Run[],
+): Promise<Map<string, string[]>> {
+  const stopped = runs.filter(
+    ({ finishedAt, conversationId, status }) =>
+      finishedAt && conversationId && status !== RunStatus.SUCCEEDED,
+  );
+  const [first, second] = stopped;
+  if (!first) return new Map();
+  const filter = { conversationId: first.conversationId, runId: second ? undefined : first.id };
+  const deadline = Date.now() + patienceMs;
   for (;;) {
     const entries = await allPages(
-      (page) => retry(() => client.approvals.listAudit({ conversationId, runId, page })),
+      (page) => retry(() => client.approvals.listAudit({ ...filter, page })),
       ({ entries }) => entries,
     ).catch(tolerate("OWNER_REQUIRED"));
-    const taken = entries?.filter(isActionTaken).toReversed() ?? [];
-    if (taken.every(({ result }) => result) || Date.now() > deadline)
-      return taken.map(describeActionTaken);
+    const actions = entries?.filter(isActionTaken).toReversed() ?? [];
+    const found = stopped.map((run) => ({
+      run,
+      taken: actions.filter(({ runId }) => runId === run.id),
+    }));
+    const isSettled = found.every(
+      ({ run, taken }) => taken.every(({ result }) => result) || !mayYetRecord(run),
+    );
+    if (isSettled || Date.now() > deadline)
+      return new Map(found.map(({ run, taken }) => [run.id, taken.map(describeActionTaken)]));
     await sleep(lookAgainMs);
   }
+}
+
+function mayYetRecord({ finishedAt }: Run): boolean {
+  return finishedAt !== undefined && Date.now() < timestampMs(finishedAt) + patienceMs;
 }

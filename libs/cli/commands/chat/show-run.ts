@@ -62,7 +62,7 @@ export async function showProgress(session: Session, id: string): Promise<EndedR
       asking = new AbortController();
       void askApprovals(session, state, asking.signal);
     });
-    const actionsTaken = await findActionsTaken(client, run);
+    const actionsTaken = (await findActionsTaken(client, [run])).get(run.id) ?? [];
     for (const action of actionsTaken) screen.say(action, "yellow");
     return { ...run, actionsTaken };
   } finally {
