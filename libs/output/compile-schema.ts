@@ -1,6 +1,6 @@
 // A task's output schema. Whoever saves a task writes it, so it must not be able to hold a service up.
-import { runInNewContext } from "node:vm";
-import { Ajv, type ErrorObject, type Options, type SchemaObject } from "ajv";
+import { type Context, createContext, runInContext } from "node:vm";
+import { Ajv, type ErrorObject, type SchemaObject } from "ajv";
 import { Ajv2019 } from "ajv/dist/2019.js";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import formats from "ajv-formats";
@@ -31,7 +31,17 @@ export function checkSchema(text: string): string {
 export function compileSchema(text: string, { validateSchema = false } = {}): Check {
   const { $schema, ...schema } = parseSchema(text);
   if (schema.$async) throw invalid('has "$async", which is not JSON Schema. Remove it.');
-  const ajv = validatorFor($schema, {
+  const Draft = draftOf($schema);
+  if (validateSchema) checkAgainstDraft(Draft, schema);
+  const ajv = createValidator(Draft);
+  const validate = guarded(() => ajv.compile(schema));
+  return (value) => guarded(() => (validate(value) ? [] : (validate.errors ?? [])));
+}
+
+type DraftValidator = ReturnType<typeof draftOf>;
+
+function createValidator(Draft: DraftValidator) {
+  const ajv = new Draft({
     allErrors: true,
     verbose: true,
     validateSchema: false,
@@ -44,9 +54,7 @@ export function compileSchema(text: string, { validateSchema = false } = {}): Ch
     code: { regExp: linearRegExp, optimize: false },
   });
   formats.default(ajv, { keywords: false });
-  if (validateSchema) checkAgainstDraft(ajv, schema);
-  const validate = guarded(() => ajv.compile(schema));
-  return (value) => guarded(() => (validate(value) ? [] : (validate.errors ?? [])));
+  return ajv;
 }
 
 function parseSchema(text: string): SchemaObject {
@@ -60,18 +68,23 @@ function parseSchema(text: string): SchemaObject {
   throw invalid('must be a JSON object, such as {"type": "object"}.');
 }
 
-function validatorFor(draft: unknown, options: Options) {
+function draftOf(draft: unknown) {
   const name = /^https?:\/\/json-schema\.org\/(.*)schema#?$/.exec(String(draft))?.[1];
-  if (draft === undefined || name === "" || name === "draft/2020-12/") return new Ajv2020(options);
-  if (name === "draft/2019-09/") return new Ajv2019(options);
-  if (/^draft-0[467]\/$/.test(name ?? "")) return new Ajv(options);
+  if (draft === undefined || name === "" || name === "draft/2020-12/") return Ajv2020;
+  if (name === "draft/2019-09/") return Ajv2019;
+  if (/^draft-0[467]\/$/.test(name ?? "")) return Ajv;
   throw invalid(
     `has an unknown $schema, ${JSON.stringify(draft)}. Use draft 7, 2019-09 or 2020-12.`,
   );
 }
 
-function checkAgainstDraft(ajv: ReturnType<typeof validatorFor>, schema: SchemaObject): void {
-  // This first call compiles the draft's own schema, which is not the user's time to spend.
+/** Compiling a draft's own schema is slow, so it is done once. These compile no schema of a user's. */
+const draftCheckers = new Map<DraftValidator, ReturnType<typeof createValidator>>();
+
+function checkAgainstDraft(Draft: DraftValidator, schema: SchemaObject): void {
+  const ajv = draftCheckers.get(Draft) ?? createValidator(Draft);
+  draftCheckers.set(Draft, ajv);
+  // The first such call compiles the draft's own schema, which is not the user's time to spend.
   ajv.validateSchema({});
   if (guarded(() => ajv.validateSchema(schema))) return;
   const [first] = ajv.errors ?? [];
@@ -102,10 +115,15 @@ const linearRegExp = Object.assign(
   { code: "linearRegExp" },
 );
 
+/** A new context for each piece of work would take longer than most of them. */
+let timer: Context | undefined;
+
 /** Stops work that takes too long, as $refs that multiply each other can. `vm` is only the timer here. */
 function guarded<Result>(work: () => Result): Result {
+  timer ??= createContext({});
+  timer.work = work;
   try {
-    return runInNewContext("work()", { work }, { timeout: maxMs });
+    return runInContext("work()", timer, { timeout: maxMs });
   } catch (error) {
     const { code, message, missingRef } = error as Error & { code?: string; missingRef?: string };
     if (code === "ERR_SCRIPT_EXECUTION_TIMEOUT")
@@ -115,6 +133,8 @@ function guarded<Result>(work: () => Result): Result {
     if (missingRef)
       throw invalid(`has a $ref to ${missingRef}, which is not in it. Nothing is fetched.`);
     throw invalid(`cannot be used: ${message.replace("ignored in", "in")}.`);
+  } finally {
+    timer.work = undefined;
   }
 }
 

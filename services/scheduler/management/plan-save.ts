@@ -139,8 +139,8 @@ function firstTime({ cadence }: TaskDefinition, now: Date): Date | undefined {
   return cadence && previewTimes(cadence, now, 1)[0];
 }
 
-/** Checking a schema means compiling it, and the tasks of a file often share one. */
-const checkedSchemas = new QuickLRU<string, string>({ maxSize: 20 });
+/** Checking a schema means compiling it. A save is planned twice, and tasks often share a schema. */
+const checkedSchemas = new QuickLRU<string, string>({ maxSize: 100 });
 
 function storedForm(schema: string): string {
   const stored = checkedSchemas.get(schema) ?? checkSchema(schema);
