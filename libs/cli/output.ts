@@ -37,14 +37,20 @@ export function details(entries: Record<string, string | undefined>): string {
 }
 
 /** Making a format takes far longer than using it. */
-const timeFormats = new Map<string | undefined, Intl.DateTimeFormat>();
+const timeFormats = new Map<string, Intl.DateTimeFormat>();
 
 /** In this machine's zone, unless given another. */
 export function localTime(time: Timestamp | undefined, timeZone?: string): string {
   if (!time) return "";
+  const date = timestampDate(time);
+  if (!timeZone) {
+    // By arithmetic, since the first format takes ten milliseconds to load its data.
+    const shifted = new Date(date.getTime() - date.getTimezoneOffset() * 60_000);
+    return shifted.toISOString().slice(0, 19).replace("T", " ");
+  }
   const format =
     timeFormats.get(timeZone) ??
     new Intl.DateTimeFormat("sv-SE", { dateStyle: "short", timeStyle: "medium", timeZone });
   timeFormats.set(timeZone, format);
-  return format.format(timestampDate(time));
+  return format.format(date);
 }

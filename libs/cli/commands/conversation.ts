@@ -60,21 +60,20 @@ async function list({ limit }: { limit: number }) {
 
 async function show(id: string) {
   const client = openClient();
-  const conversation = assertDefined(
-    (await client.conversations.getConversation({ id })).conversation,
-  );
-  const runs = (
-    await allPages(
+  const [{ conversation }, newestFirst] = await Promise.all([
+    client.conversations.getConversation({ id }),
+    allPages(
       (page) => client.runs.listRuns({ conversationId: id, page }),
       ({ runs }) => runs,
-    )
-  ).reverse();
+    ),
+  ]);
+  const runs = newestFirst.reverse();
   const taken = await findActionsTaken(client, runs);
   const actionsOf = (run: Run) => taken.get(run.id) ?? [];
   return {
     get json() {
       return {
-        ...plainJson(ConversationSchema, conversation),
+        ...plainJson(ConversationSchema, assertDefined(conversation)),
         runs: runs.map((run) => ({ ...plainJson(RunSchema, run), actionsTaken: actionsOf(run) })),
       };
     },

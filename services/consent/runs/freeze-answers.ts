@@ -1,8 +1,7 @@
-import { type Owner, ownerOf } from "#directory/directory";
+import type { Owner } from "#directory/directory";
 import type { Database } from "#runtime/database/database";
 import { isUuid } from "#runtime/database/id-or-name";
 import { sql } from "#runtime/database/sql";
-import { RunRow } from "./run-row.ts";
 
 /**
  * Keeps the first digest that is given for each run, and returns those that are kept. Answers are
@@ -15,7 +14,10 @@ export async function freezeAnswers(
 ): Promise<Record<string, string>> {
   // The ids come from the run-worker, so they may be anything.
   const id = Object.keys(digests).filter((one) => isUuid(one) && one === one.toLowerCase());
-  const runs = await db.find(RunRow, { ...ownerOf(owner), id }, { fields: ["answerDigest"] });
+  // A page has up to 200 runs, for which the ORM takes several times as long as the statement.
+  const runs = await sql<{ id: string; answerDigest?: string }>(db)`
+    select id, answer_digest from run
+    where id = any(${id}::uuid[]) and tenant = ${owner.tenant} and principal = ${owner.principal}`;
   const newIds = runs.filter((run) => run.answerDigest === undefined).map((run) => run.id);
   // Rows are locked in order, as `closeRuns` locks them, so that two batches cannot deadlock.
   const updated =
