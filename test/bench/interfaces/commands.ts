@@ -1,6 +1,6 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { runCli } from "#test/errand";
+import { randomName, runCli } from "#test/errand";
 import { prompts } from "./furnish.ts";
 import { requireCases, slowWork } from "./sample.ts";
 
@@ -93,7 +93,7 @@ const parameters = {
   "approvals show": anApproval,
   "approvals picture": async ({ spare, scratch }) => [
     await spare.picture(),
-    join(scratch, spare.name("picture")),
+    join(scratch, randomName()),
   ],
   "approvals approve": anApproval,
   "approvals deny": anApproval,
@@ -110,7 +110,7 @@ const parameters = {
 
   "project add": aNew("project"),
   "file list": none,
-  "file download": ({ has, errand, spare }) => [has.file.id, errand.home.path(spare.name("file"))],
+  "file download": ({ has, scratch }) => [has.file.id, join(scratch, randomName())],
   "project list": none,
   "project remove": aSpare("project"),
 

@@ -3,6 +3,8 @@ import { percentile } from "../measure.ts";
 const maxRounds = Number(process.env.BENCH_ROUNDS ?? 5);
 /** A slow case gets fewer rounds: three, or only one if it has no target. */
 const patienceMs = 400;
+/** Most commands take about as long as Node needs to start. One that is this quick gets a single round. */
+const wellWithinMs = 200;
 
 /**
  * The median of each figure over a case's rounds, after one that warms up.
@@ -16,6 +18,7 @@ export async function sample(home, plan) {
   if (!plan.cold) await round(home, plan);
   const deadline = performance.now() + patienceMs;
   const rounds = [await round(home, plan)];
+  if (plan.cold && rounds[0].ms < wellWithinMs) return rounds[0];
   const minRounds = plan.targetMs === null && performance.now() > deadline ? 1 : 3;
   while (rounds.length < maxRounds && (rounds.length < minRounds || performance.now() < deadline))
     rounds.push(await round(home, plan));

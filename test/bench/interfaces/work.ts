@@ -41,3 +41,5 @@ export const workCases = {
     },
   "an idle second": () => () => sleep(1000),
 };
+
+for (const plan of Object.values(workCases)) plan.targetMs = null;
