@@ -19,6 +19,10 @@ await runProgram(manifest.version, (program) => {
     .command("up")
     .description("start Errand on this machine, with a private PostgreSQL and NATS")
     .option("--detach", "return once all is ready, and leave it running")
+    .option(
+      "--existing",
+      "refuse to make a new home, as when it has moved or its disk is not mounted",
+    )
     .option("--port <n>", "the API's port, remembered for next time", wholeNumber)
     .action(action(async (flags) => (await import("./local/up.ts")).up(flags)));
   program.command("down").description("stop Errand, keeping its data").action(action(down));
@@ -31,7 +35,7 @@ await runProgram(manifest.version, (program) => {
   addServiceCommands(program);
   program
     .command("rotate-key")
-    .description("move every stored sign-in to a new vault key, and drop the old one")
+    .description("move every stored sign-in and channel to new keys, and drop the old ones")
     .action(action(async () => (await import("./local/key-rotation.ts")).rotateKey()));
   program
     .command("demo")

@@ -1,5 +1,4 @@
 import { type Database, openDatabase } from "#runtime/database/database";
-import type { ProjectMove } from "#runtime/database/restore";
 import { sql } from "#runtime/database/sql";
 import { createLog } from "#runtime/log";
 import { type ServiceName, schemaName } from "#runtime/service-names";
@@ -12,7 +11,7 @@ import { restoreScheduler } from "../../services/scheduler/restore.ts";
 import { TaskRow } from "../../services/scheduler/tasks/task-row.ts";
 
 /** Whatever was under way at the backup may have gone on after it, so none of it may go on again. */
-export async function closeUnfinished(adminUrl: string, move: ProjectMove) {
+export async function closeUnfinished(adminUrl: string) {
   // The ORM will not start without an entity.
   const db = await openDatabase(adminUrl, [TaskRow], createLog("restore", process.stderr));
   const inSchema = <Result>(service: ServiceName, work: (tx: Database) => Promise<Result>) =>
@@ -23,10 +22,10 @@ export async function closeUnfinished(adminUrl: string, move: ProjectMove) {
   try {
     await inSchema("gateway", restoreGateway);
     await inSchema("browser", restoreBrowser);
-    const { runs, approvals } = await inSchema("consent", (tx) => restoreConsent(tx, move));
-    const { unsent, ended } = await inSchema("run-worker", (tx) => restoreRunWorker(tx, move));
+    const { runs, approvals } = await inSchema("consent", restoreConsent);
+    const { unsent, ended } = await inSchema("run-worker", restoreRunWorker);
     const deliveries = await inSchema("messenger", (tx) => restoreMessenger(tx, unsent));
-    const occurrences = await inSchema("scheduler", (tx) => restoreScheduler(tx, move, ended));
+    const occurrences = await inSchema("scheduler", (tx) => restoreScheduler(tx, ended));
     return { runs: new Set([...runs, ...occurrences]).size, approvals, deliveries };
   } finally {
     await db.getConnection().close();

@@ -3,7 +3,7 @@
 import * as z from "zod";
 import { crash, createLog } from "#runtime/log";
 import { serviceNames } from "#runtime/service-names";
-import { readSettings, sealingKey } from "#runtime/settings";
+import { readSettings, sealingKey, sealingKeys } from "#runtime/settings";
 import { migrations as browser } from "../../services/browser/migrations.ts";
 import { migrations as consent } from "../../services/consent/migrations.ts";
 import { migrations as gateway } from "../../services/gateway/migrations.ts";
@@ -23,7 +23,7 @@ const jobSettings = z.object({
   ERRAND_ADMIN_DATABASE_URL: z.url(),
   /** With these two, channels that were stored before 0.3.0 move from the run-worker to the messenger. */
   ERRAND_WORKER_KEY: sealingKey.optional(),
-  ERRAND_MESSENGER_KEY: sealingKey.optional(),
+  ERRAND_MESSENGER_KEY: sealingKeys.optional(),
   /** JSON: each service's database password. */
   ERRAND_ROLE_PASSWORDS: z
     .string()
@@ -59,7 +59,10 @@ async function runJob(): Promise<void> {
     "run-worker": runWorker,
     scheduler,
   };
-  const keys = { worker: settings.ERRAND_WORKER_KEY, messenger: settings.ERRAND_MESSENGER_KEY };
+  const keys = {
+    worker: settings.ERRAND_WORKER_KEY,
+    messenger: settings.ERRAND_MESSENGER_KEY?.[0].toString("hex"),
+  };
   await migrateAll(adminUrl, settings.ERRAND_ROLE_PASSWORDS, migrations, (admin) =>
     moveChannels(admin, keys, log),
   );

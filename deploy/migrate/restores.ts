@@ -61,8 +61,7 @@ export function closeIfRestored(adminUrl: string, restoreId: string, log: Log): 
     if (isRestored(mark, restoreId)) {
       // Most jobs have nothing to close, and are spared loading the ORM.
       const { closeUnfinished } = await import("./close-unfinished.ts");
-      // The projects' volume is always mounted in the same place.
-      const closed = await closeUnfinished(adminUrl, { from: "/", to: "/" });
+      const closed = await closeUnfinished(adminUrl);
       log.info(closed, "closed what was unfinished in the restored database");
     }
     await writeMark(admin, [...new Set([...(mark?.restoreIds ?? []), restoreId])]);

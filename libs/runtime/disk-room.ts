@@ -49,6 +49,11 @@ export function measureRoom(folder: string): Omit<Measured, "name"> | undefined 
   }
 }
 
+/** Whether a disk has minutes or hours left, and not days. */
+export function isUrgent({ room, freeBytes }: Measured): boolean {
+  return room === "full" || (room === "low" && freeBytes < 200 * mebibyte);
+}
+
 /** What each watched folder is to its owner. */
 export const placeNames = {
   home: "Errand's disk",

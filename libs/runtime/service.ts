@@ -16,6 +16,7 @@ import { readTls } from "./rpc/tls.ts";
 import { type ServiceName, schemaName } from "./service-names.ts";
 import { readSettings, type serviceSettings, usingSetting } from "./settings.ts";
 import { startTelemetry } from "./telemetry/start-telemetry.ts";
+import { areAllMet, type Need } from "./working.ts";
 
 /** What every service is built from. */
 export interface Runtime {
@@ -30,6 +31,9 @@ export interface Runtime {
   loop(name: string, pass: () => Promise<number>): Loop;
   /** For the status: each consumer of events adds the way to describe its queue. */
   queues: (() => Promise<QueueStatus>)[];
+  /** Registers something that the service cannot work without. Its database is one already. */
+  needs(need: Need): void;
+  isWorking(): Promise<boolean>;
   /** Registers a step of shutdown. Steps run last first. */
   onStop(step: () => unknown): void;
 }
@@ -86,6 +90,7 @@ async function start<Settings extends typeof serviceSettings>(
   onStop(() => db.getConnection().close());
   await awaitOwnSchema(db, schemaName(definition.name), definition.migrations, log);
   const { transport } = createChannels(tls);
+  const needs: Need[] = [() => db.execute("select").then(() => true)];
   const runtime: Runtime = {
     name: definition.name,
     log,
@@ -101,6 +106,8 @@ async function start<Settings extends typeof serviceSettings>(
       return loop;
     },
     queues: [],
+    needs: (need) => void needs.push(need),
+    isWorking: () => areAllMet(needs),
     onStop,
   };
   await startTelemetry(runtime, settings);

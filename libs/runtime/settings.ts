@@ -11,6 +11,15 @@ export const origin = z
 /** A key for `seal`. */
 export const sealingKey = z.string().regex(/^[0-9a-f]{64}$/, "expected 64 hex digits");
 
+/** Keys for `seal`, newest first, with spaces or line breaks between. */
+export const sealingKeys = z
+  .string()
+  .regex(/^([0-9a-f]{64})(\s+[0-9a-f]{64})*\s*$/, "expected keys of 64 hex digits, newest first")
+  .transform((text) => {
+    const keys = text.trim().split(/\s+/);
+    return keys.map((key) => Buffer.from(key, "hex")) as [Buffer, ...Buffer[]];
+  });
+
 /** How long a dead replica's work waits before another takes it. */
 export const takeoverSeconds = z.coerce.number().int().min(3).max(300).default(9);
 

@@ -1,9 +1,8 @@
 import type { Database } from "#runtime/database/database";
-import type { ProjectMove } from "#runtime/database/restore";
 import { sql } from "#runtime/database/sql";
 
 /** Ends all authority that a backup holds: any of it may have been spent since. */
-export async function restoreConsent(tx: Database, { from, to }: ProjectMove) {
+export async function restoreConsent(tx: Database) {
   // An approval that had its permit is spent, and stays as the record of that.
   const approvals = await sql(tx)`
     update approval set status = 'expired'
@@ -19,8 +18,5 @@ export async function restoreConsent(tx: Database, { from, to }: ProjectMove) {
   await sql(tx)`update pairing set code_digest = null`;
   // What an owner has deleted must still go from the run-worker and the messenger.
   await sql(tx)`delete from outbox where topic not in ('deletions', 'deletions-for-channels')`;
-  await sql(tx)`
-    update conversation set workspace_path = ${to} || substr(workspace_path, length(${from}) + 1)
-    where starts_with(workspace_path, ${from})`;
   return { runs: runs.map(({ id }) => id), approvals: approvals.length };
 }

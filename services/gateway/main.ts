@@ -24,6 +24,7 @@ import { createChannelApi } from "./channels/channel-api.ts";
 import { clockRepairs } from "./clock-repairs.ts";
 import { createConversationApi } from "./conversations/conversation-api.ts";
 import { createRunApi } from "./conversations/run-api.ts";
+import { startHeartbeat } from "./heartbeat.ts";
 import { createInboxApi } from "./inbox/inbox-api.ts";
 import { migrations } from "./migrations.ts";
 import { createProjectApi } from "./projects/project-api.ts";
@@ -72,6 +73,7 @@ await runService({
       router.service(TaskService, createTaskApi(backends), { writeMaxBytes: maxAnswerBytes });
       router.service(TokenService, createTokenApi(runtime, settings, backends, retire));
     });
+    startHeartbeat(runtime, settings);
     // No service calls the gateway: its internal port has health, reflection and status only.
     return () => {};
   },

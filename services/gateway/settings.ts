@@ -17,6 +17,12 @@ export const gatewaySettings = serviceSettings.extend({
   ERRAND_TOKEN_CALLS_PER_MINUTE: z.coerce.number().int().positive().default(12_000),
   /** What the console says above every screen. `errand up` sets it where confinement does not hold. */
   ERRAND_CONFINEMENT_WARNING: z.string().optional(),
+  /** A monitor's URL, which gets a GET at each interval while all of Errand works. Treat it as a secret. */
+  ERRAND_HEARTBEAT_URL: z
+    .url({ protocol: /^https?$/, error: "expected an https:// or http:// URL" })
+    .optional(),
+  /** That interval. */
+  ERRAND_HEARTBEAT_SECONDS: z.coerce.number().int().min(1).max(86_400).default(60),
   /** The scheduler's host:port. */
   ERRAND_SCHEDULER_ADDRESS: address,
   /** The messenger's host:port. */

@@ -7,8 +7,10 @@ import { keepRows, startRetention } from "#runtime/database/retention";
 import { fragment } from "#runtime/database/sql";
 import { connectConsumer } from "#runtime/events/connect-consumer";
 import { runService } from "#runtime/service";
+import { nothingOverdue } from "#runtime/working";
 import { createChannelRpc } from "./channel-rpc.ts";
 import { clockRepairs } from "./clock-repairs.ts";
+import { resealChannels } from "./channels/reseal-channels.ts";
 import type { Courier } from "./courier.ts";
 import { planApproval, planForwarded } from "./deliveries/plan-deliveries.ts";
 import { startDelivery } from "./deliveries/start-delivery.ts";
@@ -40,10 +42,12 @@ await runService({
   async start(runtime, settings) {
     const { db, log, client } = runtime;
     const consume = await connectConsumer(runtime, settings.ERRAND_NATS_URL);
+    const [key, ...olderKeys] = settings.ERRAND_MESSENGER_KEY;
+    await resealChannels(db, key, olderKeys);
     const courier: Courier = {
       db,
       log,
-      key: Buffer.from(settings.ERRAND_MESSENGER_KEY, "hex"),
+      key,
       dialler: createDialler(log, settings),
       approvals: client(ApprovalRecordService, "consent", settings.ERRAND_CONSENT_ADDRESS),
       chats: client(PairedChatService, "consent", settings.ERRAND_CONSENT_ADDRESS),
@@ -51,6 +55,7 @@ await runService({
     };
 
     const sender = startDelivery(runtime, courier, settings.ERRAND_TAKEOVER_SECONDS);
+    runtime.needs(nothingOverdue(db, "delivery where next_attempt_at < now() - interval '1 hour'"));
     const telegram = startTelegram(runtime, courier, settings.ERRAND_TAKEOVER_SECONDS);
     consume("notices-for-channels", async ({ notices }) => {
       await planForwarded(db, notices);

@@ -4,7 +4,7 @@ import {
   commaList,
   noticeDays,
   origin,
-  sealingKey,
+  sealingKeys,
   serviceSettings,
   takeoverSeconds,
 } from "#runtime/settings";
@@ -13,8 +13,8 @@ import {
 export const messengerSettings = serviceSettings.extend({
   ERRAND_NATS_URL: z.url(),
   ERRAND_CONSENT_ADDRESS: address,
-  /** Encrypts the channels' settings. */
-  ERRAND_MESSENGER_KEY: sealingKey,
+  /** Encrypts the channels' settings. To change it, give the new key, a space and the old one for one start. */
+  ERRAND_MESSENGER_KEY: sealingKeys,
   ERRAND_TAKEOVER_SECONDS: takeoverSeconds,
   ERRAND_NOTICE_DAYS: noticeDays,
   /** Where a message's link leads. */

@@ -13,6 +13,7 @@ import { endedRunsOf } from "#runtime/events/ended-runs";
 import { connectEvents } from "#runtime/events/events";
 import { outboxBacklog } from "#runtime/events/outbox";
 import { runService } from "#runtime/service";
+import { nothingOverdue } from "#runtime/working";
 import { createChatRpc } from "./chat/chat-rpc.ts";
 import { clockRepairs } from "./clock-repairs.ts";
 import { ShortageRow } from "./disk/shortage-row.ts";
@@ -65,6 +66,7 @@ await runService({
 
     const scheduling = startScheduling(runtime, transact);
     runtime.loop("closing expired occurrences", () => closeExpired(db, transact));
+    runtime.needs(nothingOverdue(db, "task where fire_at < now() - interval '5 minutes'"));
     watchDisks(runtime, transact, folders);
     watchClock(runtime, clockRepairs(transact));
     startRetention(runtime, [occurrenceRetention(settings.ERRAND_HISTORY_DAYS)]);

@@ -4,7 +4,7 @@ import { failure } from "#api/refusal";
 import { Directory } from "#directory/directory";
 import { FailureSchema } from "#proto/errand/common/v1/failure";
 import type { Database } from "#runtime/database/database";
-import { cutByRestore, type ProjectMove } from "#runtime/database/restore";
+import { cutByRestore } from "#runtime/database/restore";
 import { sql } from "#runtime/database/sql";
 import { settleDue } from "./occurrences/record-occurrences.ts";
 import { readLocked } from "./tasks/locked-task.ts";
@@ -19,7 +19,7 @@ const perhapsRun = failure(
  * Cancels the occurrences under way, which counts as no failure, and returns their ids. Those in
  * `ended` have an outcome coming. Due times since the backup go on record, and get no run.
  */
-export async function restoreScheduler(tx: Database, { from, to }: ProjectMove, ended: string[]) {
+export async function restoreScheduler(tx: Database, ended: string[]) {
   const cancelled = await sql<{ id: string }>(tx)`
     update occurrence set status = 'cancelled', finished_at = now(),
       failure = ${toJsonString(FailureSchema, cutByRestore)}
@@ -34,9 +34,5 @@ export async function restoreScheduler(tx: Database, { from, to }: ProjectMove, 
   const work = { tx, now, directory, emit: () => {} };
   await settleDue(work, await readLocked(tx, due), perhapsRun);
 
-  await sql(tx)`
-    update revision set definition = jsonb_set(definition, '{workspacePath}',
-      to_jsonb(${to} || substr(definition ->> 'workspacePath', length(${from}) + 1)))
-    where starts_with(definition ->> 'workspacePath', ${from})`;
   return cancelled.map(({ id }) => id);
 }

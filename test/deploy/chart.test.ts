@@ -187,6 +187,20 @@ test("not even an evaluation browses without Chromium's sandbox, unless that is 
   expect(sandboxIn({ ...evaluation, services })).toBe("auto");
 });
 
+test("a heartbeat's URL comes from a Secret, to the gateway alone, which may then call out on one port", () => {
+  const release = render({ ...production, heartbeat: { urlSecret: "monitor" } });
+  const holders = Object.entries(podsOf(release)).flatMap(([part, { spec }]) =>
+    spec.containers[0].env
+      .filter(({ name }) => name === "ERRAND_HEARTBEAT_URL")
+      .map(({ valueFrom }) => [part, valueFrom.secretKeyRef]),
+  );
+  expect(holders).toEqual([["gateway", { name: "monitor", key: "url" }]]);
+  expect(named(release, "NetworkPolicy", "errand-gateway").spec.egress.at(-1)).toMatchObject({
+    to: [{ ipBlock: { cidr: "0.0.0.0/0" } }, { ipBlock: { cidr: "2000::/3" } }],
+    ports: [{ protocol: "TCP", port: 443 }],
+  });
+});
+
 test("an upgrade migrates before any service changes", () => {
   const [job] = ofKind(render(production, "--is-upgrade"), "Job");
   expect(job.metadata.annotations).toEqual({ "helm.sh/hook": "pre-upgrade" });

@@ -9,9 +9,10 @@ import { checkKeys } from "../doctor/machine.ts";
 import { claimHome } from "../local/claim-home.ts";
 import { askLauncher } from "../local/control.ts";
 import { operatorSettings } from "../local/kept-settings.ts";
-import { keptSecret } from "../local/prepare-home.ts";
+import { keptSecret, syncToDisk } from "../local/prepare-home.ts";
 import { databaseMajor, findPrograms } from "../local/programs.ts";
 import { stopSignal } from "../local/stop-signal.ts";
+import { finishRestore } from "../local/swap-home.ts";
 import { gatherContents } from "./contents.ts";
 import { withDatabaseAlone } from "./database.ts";
 import { writeSealed } from "./sealed-file.ts";
@@ -20,6 +21,8 @@ import { withStagingFolder } from "./staging-folder.ts";
 export async function backup(path: string, { replace = false }): Promise<Output> {
   const home = new Home();
   const file = resolve(path);
+  const signal = stopSignal();
+  await finishRestore(home, signal);
   if (!databaseMajor(home)) {
     throw refusal("BACKUP_FAILED", `There is no home in ${home.root} yet. Check ERRAND_HOME.`);
   }
@@ -36,7 +39,6 @@ export async function backup(path: string, { replace = false }): Promise<Output>
   const keys = checkKeys(home);
   if (keys.state === "problem") throw refusal("BACKUP_FAILED", keys.message);
   const key = backupKey(home);
-  const signal = stopSignal();
   const projectsLeftOut = await withStagingFolder(home, async (folder) => {
     const leftOut = await gather(home, folder, signal);
     await pack(folder, file, key, signal);
@@ -82,6 +84,7 @@ async function pack(folder: string, file: string, key: Buffer, signal: AbortSign
     const archive = create({ cwd: folder, gzip: true, strict: true }, await readdir(folder));
     await writeSealed(partial, key, archive, signal);
     await rename(partial, file);
+    syncToDisk(dirname(file));
   } catch (error) {
     await rm(partial, { force: true }).catch(() => {});
     signal.throwIfAborted();

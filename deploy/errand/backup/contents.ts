@@ -9,6 +9,7 @@ import errand from "../../../package.json" with { type: "json" };
 import { holdKeys } from "../local/key-rotation.ts";
 import { connectAsAdmin } from "../local/postgres.ts";
 import { databaseMajor } from "../local/programs.ts";
+import { keptParts } from "../local/swap-home.ts";
 import { dumpDatabase, type HomeDatabase } from "./database.ts";
 
 /** Every other secret is made afresh for a new database, or at each start. */
@@ -20,7 +21,6 @@ const keptSecrets = [
   "backup-key",
   "settings.json",
 ];
-export const keptParts = ["directory.yaml", "port", "projects", "secrets"];
 
 const manifestSchema = z.object({
   version: z.string(),

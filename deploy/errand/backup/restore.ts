@@ -1,4 +1,4 @@
-import { existsSync, mkdtempSync, renameSync, symlinkSync } from "node:fs";
+import { existsSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { extract } from "tar";
 import { refusal } from "#api/refusal";
@@ -6,6 +6,7 @@ import { Home } from "#cli/home";
 import type { Output } from "#cli/output";
 import { readInput } from "#cli/read-input";
 import { closeUnfinished } from "../../migrate/close-unfinished.ts";
+import { moveProjects } from "../../migrate/move-projects.ts";
 import { runToEnd } from "../local/child.ts";
 import { claimHome } from "../local/claim-home.ts";
 import { operatorSettings } from "../local/kept-settings.ts";
@@ -14,13 +15,11 @@ import { prepareFolder } from "../local/prepare-home.ts";
 import { databaseMajor, findPrograms } from "../local/programs.ts";
 import { migrationProgram } from "../local/services.ts";
 import { stopSignal } from "../local/stop-signal.ts";
-import { keptParts, projectRootOf, readManifest } from "./contents.ts";
+import { finishRestore, holdsData, swapIn } from "../local/swap-home.ts";
+import { projectRootOf, readManifest } from "./contents.ts";
 import { loadDatabase, withDatabaseAlone } from "./database.ts";
 import { readSealed, type SealedFile } from "./sealed-file.ts";
 import { withStagingFolder } from "./staging-folder.ts";
-
-/** What a restore takes the place of. No backup holds `nats`, so its queued events go. */
-const replacedParts = [...keptParts, "nats", "postgres"];
 
 export async function restore(
   file: string,
@@ -28,8 +27,10 @@ export async function restore(
 ): Promise<Output> {
   const home = new Home();
   const sealed = await readSealed(file);
+  const signal = stopSignal();
+  await finishRestore(home, signal);
   const key = await readKey(sealed, keyFile ?? home.secretFile("backup-key"), !keyFile);
-  const restored = await restoreHome(home, replace, stopSignal(), async (folder, signal) => {
+  const restored = await restoreHome(home, replace, signal, async (folder, signal) => {
     const archive = join(folder, "contents.tgz");
     await sealed.unsealTo(archive, key, signal);
     // The key vouches for the archive, so a project's links come back wherever they lead.
@@ -51,6 +52,8 @@ export async function restore(
         ]
       : []),
     "A token, a sign-in or a pairing that you revoked after the backup is back: revoke it again.",
+    "Tasks are as they were then: pause or cancel again any that you have stopped since.",
+    "A message whose run had not started is dropped: send it again.",
     "See that the original no longer runs, then start this one with `errand up --detach`.",
   ];
   return { json: { home: home.root, ...restored }, text: lines.join("\n") };
@@ -79,8 +82,7 @@ export async function restoreHome(
   prepareFolder(home);
   const release = await claimHome(home, signal);
   return withStagingFolder(home, async (folder) => {
-    const present = replacedParts.filter((part) => existsSync(home.path(part)));
-    if (present.length > 0 && !replace) {
+    if (holdsData(home) && !replace) {
       throw refusal(
         "WOULD_OVERWRITE",
         `${home.root} holds a home. Set ERRAND_HOME to a new folder, or add --replace to set its data aside.`,
@@ -90,10 +92,7 @@ export async function restoreHome(
     symlinkSync(home.path("logs"), join(folder, "logs"));
     const built = await buildDatabase(new Home(folder), projectRootOf(home), signal);
     signal.throwIfAborted();
-    const setAside = present.length > 0 ? mkdtempSync(home.path("replaced-")) : undefined;
-    if (setAside) moveParts(home.root, setAside);
-    moveParts(folder, home.root);
-    return { ...built, setAside };
+    return { ...built, setAside: swapIn(home, folder) };
   }).finally(release);
 }
 
@@ -109,16 +108,12 @@ function buildDatabase(staged: Home, projectRoot: string, signal: AbortSignal) {
     }
     await loadDatabase(database, staged.root);
     await runToEnd(staged, migrationProgram(staged, database.port), signal);
-    const closed = await closeUnfinished(databaseUrl(staged, database.port, "admin"), {
-      from: manifest.projectRoot,
-      to: projectRoot,
-    });
+    const adminUrl = databaseUrl(staged, database.port, "admin");
+    const closed = await closeUnfinished(adminUrl);
+    const { projectRoot: from } = manifest;
+    await moveProjects(adminUrl, (folder) =>
+      folder.startsWith(from) ? projectRoot + folder.slice(from.length) : undefined,
+    );
     return { createdAt: manifest.createdAt, closed };
   });
-}
-
-function moveParts(from: string, to: string): void {
-  for (const part of replacedParts) {
-    if (existsSync(join(from, part))) renameSync(join(from, part), join(to, part));
-  }
 }

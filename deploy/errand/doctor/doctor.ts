@@ -22,6 +22,7 @@ import {
 } from "./machine.ts";
 import { examineAccount, examineProcesses } from "./running.ts";
 import { examineReports } from "./service-reports.ts";
+import { checkService } from "./service.ts";
 
 /** Looks, and changes nothing. A check that depends on one that failed is left out. */
 export async function doctor(): Promise<Output> {
@@ -65,6 +66,7 @@ export async function doctor(): Promise<Output> {
   }
   if (existsSync(home.path("postgres")))
     findings.push(await examine("keys", () => checkKeys(home)));
+  findings.push(await examine("service", () => checkService(home)));
   if (!stack) {
     findings.push(
       await examine("port", async () =>
@@ -75,7 +77,7 @@ export async function doctor(): Promise<Output> {
   findings.push(...examineProcesses(home, stack));
   if (stack?.url && stack.processes.every(({ healthy }) => healthy)) {
     findings.push(...(await examineReports(home)));
-    findings.push(...(await examineAccount(home, stack.url)));
+    findings.push(...(await examineAccount(home, stack)));
   }
   const failed = findings.some(({ state }) => state === "problem");
   const rows = findings.map(({ check, state, message }) => [check, state, message]);

@@ -7,6 +7,7 @@ import { pdfCommand } from "../../../services/browser/documents/pdf-text.ts";
 import type { Confinement } from "../local/confinement/check.ts";
 import { hasMessenger, hasSecret } from "../local/prepare-home.ts";
 import type { Programs } from "../local/programs.ts";
+import { isMidRestore } from "../local/swap-home.ts";
 import { tryChromium } from "../local/try-chromium.ts";
 import { ok, problem, type Verdict, warning } from "./finding.ts";
 
@@ -18,7 +19,8 @@ export function checkNode(): Verdict {
     : problem(`Errand needs Node ${manifest.engines.node}, not ${node}. Install Node 24.`);
 }
 
-export function checkFolder({ root }: Home): Verdict {
+export function checkFolder(home: Home): Verdict {
+  const { root } = home;
   if (!existsSync(root)) return ok(`\`errand up\` will make ${root}.`);
   const folder = statSync(root);
   if (!folder.isDirectory()) return problem(`${root} is not a folder. Correct ERRAND_HOME.`);
@@ -28,7 +30,9 @@ export function checkFolder({ root }: Home): Verdict {
   if ((folder.mode & 0o777) !== 0o700) {
     return problem(`${root} should be open to you and nobody else. Run \`chmod 700\` on it.`);
   }
-  return ok(root);
+  return isMidRestore(home)
+    ? problem("A restore was cut short. `errand up` finishes it.")
+    : ok(root);
 }
 
 /** The secrets that stored data depends on, and what each opens. */

@@ -10,6 +10,7 @@ import { siteCommand } from "#wording/commands";
 import type { ProcessStatus, StackStatus } from "../local/control.ts";
 import { checkChannels } from "./channels.ts";
 import { examine, type Finding, ok, problem, type Verdict, warning } from "./finding.ts";
+import { checkProjects } from "./projects.ts";
 import { checkTaskModels } from "./task-models.ts";
 
 export function examineProcesses(home: Home, stack: StackStatus | undefined): Finding[] {
@@ -55,7 +56,10 @@ function causeIn(line: string): string | undefined {
 }
 
 /** What the first owner, or the holder of ERRAND_TOKEN, has set up. */
-export function examineAccount(home: Home, url: string): Promise<Finding[]> {
+export function examineAccount(
+  home: Home,
+  { url, confinement, projectRoot }: StackStatus,
+): Promise<Finding[]> {
   const { ERRAND_URL, ERRAND_TOKEN } = process.env;
   const client = () =>
     connect({
@@ -65,6 +69,9 @@ export function examineAccount(home: Home, url: string): Promise<Finding[]> {
   return Promise.all([
     examine("model", () => checkModel(client())),
     examine("tasks", () => checkTaskModels(client())),
+    examine("projects", () =>
+      checkProjects(client(), confinement?.confined ? projectRoot : undefined),
+    ),
     examine("sites", () => checkSites(client())),
     examine("channels", () => checkChannels(client())),
   ]);

@@ -96,6 +96,7 @@ export async function runToEnd(home: Home, program: Program, signal: AbortSignal
 export class Supervised {
   restarts = 0;
   private child: ChildProcess | undefined;
+  private isRestarting = false;
   private confinedPid: number | undefined;
   private exited: Promise<unknown> = Promise.resolve();
   private readonly stopping = new AbortController();
@@ -127,8 +128,24 @@ export class Supervised {
     void this.keepAlive();
   }
 
+  /** Restarts it with these settings changed, which counts as no crash. Resolves once it is healthy, or has had its time. */
+  async restartWith(changes: NodeJS.ProcessEnv): Promise<void> {
+    this.daemon.env = { ...this.daemon.env, ...changes };
+    this.isRestarting = this.child !== undefined;
+    await this.end();
+    const deadline = performance.now() + startTimeoutMs;
+    while (!this.stopping.signal.aborted && performance.now() < deadline) {
+      if (await this.daemon.isHealthy()) return;
+      await sleep(50);
+    }
+  }
+
   async stop(): Promise<void> {
     this.stopping.abort();
+    await this.end();
+  }
+
+  private async end(): Promise<void> {
     const { pid } = this;
     // With no id, at most a bubblewrap runs that has not yet started the daemon.
     if (pid) signalProcess(pid, "SIGINT");
@@ -161,7 +178,8 @@ export class Supervised {
       pauseMs = performance.now() - startedAt > 5000 ? 100 : Math.min(pauseMs * 2, 10_000);
       await sleep(pauseMs, undefined, { signal }).catch(() => {});
       if (signal.aborted) return;
-      this.restarts++;
+      if (!this.isRestarting) this.restarts++;
+      this.isRestarting = false;
       this.spawn();
     }
   }

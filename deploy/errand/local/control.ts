@@ -24,6 +24,8 @@ export interface StackStatus {
   confinement?: Confinement;
   /** Absent from a launcher of a version that watched none. */
   disks?: Measured<Place>[];
+  /** The real path of the folder that holds all projects. Absent from such a launcher too. */
+  projectRoot?: string;
 }
 
 export function warningLines({ confinement, disks = [] }: StackStatus): string[] {
@@ -38,12 +40,12 @@ export function describeShortage({ name, folder, room, words }: Measured<Place>)
 }
 
 /**
- * Asks a home's launcher for its status, or to stop. Undefined when none runs. Going through its
+ * Asks a home's launcher for its status, or to do something. Undefined when none runs. Going through its
  * port, and never by a stored process id, means that no stranger's process is ever signalled.
  */
 export async function askLauncher(
   home: Home,
-  command: "status" | "down",
+  command: "status" | "down" | "reload-messenger-key",
 ): Promise<StackStatus | undefined> {
   // A stale address may be a stranger's, who could stay silent. A launcher gives up on a health check sooner.
   const stack = await call(home, "status", AbortSignal.timeout(8000));

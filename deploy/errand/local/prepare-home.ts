@@ -79,6 +79,7 @@ function makePrivateFolder(home: Home): void {
 /** What a whole secret looks like, where that is not 64 hex digits. */
 const secretForms: Record<string, RegExp> = {
   "vault-key": /^([0-9a-f]{64}\s*)+$/i,
+  "messenger-key": /^([0-9a-f]{64}\s*)+$/,
   "backup-key": /^[0-9a-f]{64}$/i,
   // An operator may have chosen it.
   "owner-token": /^[!-~]{32,}$/,
@@ -113,18 +114,19 @@ export function writePrivate(path: string, text: string): void {
     // The library's own write would take a part for the whole when the disk fills.
     tmpfileCreated: (partial) => writeFileSync(partial, text),
   });
-  syncFolder(dirname(path));
+  syncToDisk(dirname(path));
 }
 
-/** Until its folder is on disk, a power loss can undo a file's renaming. */
-function syncFolder(path: string): void {
-  const folder = openSync(path, "r");
+/** For a file or a folder. Until its folder is on disk, a power loss can undo a file's renaming. */
+export function syncToDisk(path: string): void {
+  const descriptor = openSync(path, "r");
   try {
-    fsyncSync(folder);
-  } catch {
-    // Some network file systems cannot do this.
+    fsyncSync(descriptor);
+  } catch (error) {
+    // Some network file systems cannot do this for a folder.
+    if (!["EINVAL", "ENOTSUP"].includes((error as NodeJS.ErrnoException).code ?? "")) throw error;
   } finally {
-    closeSync(folder);
+    closeSync(descriptor);
   }
 }
 

@@ -10,13 +10,16 @@ import { type Daemon, runToEnd, Supervised } from "./child.ts";
 import { claimHome } from "./claim-home.ts";
 import { type Confinement, checkConfinement } from "./confinement/check.ts";
 import { confine } from "./confinement/confine.ts";
+import { findProjectRoot } from "./confinement/project-root.ts";
 import type { StackStatus } from "./control.ts";
 import { blameFullDisk, keepReserve, watchedFolders } from "./disks.ts";
+import { rememberPlace } from "./earlier-places.ts";
+import { followMove } from "./follow-move.ts";
 import { rotateLogs } from "./logs.ts";
 import { prepareNats } from "./nats.ts";
 import { freePort, publicPorts, rememberPort } from "./ports.ts";
 import { preparePostgres } from "./postgres.ts";
-import { prepareHome, randomSecret, writePrivate } from "./prepare-home.ts";
+import { hasSecret, prepareHome, randomSecret, writePrivate } from "./prepare-home.ts";
 import { findPrograms } from "./programs.ts";
 import { type Layout, migrationProgram, prepareServices } from "./services.ts";
 import { interrupted } from "./stop-signal.ts";
@@ -81,6 +84,7 @@ export class Stack {
       pid: process.pid,
       processes: await Promise.all(processes),
       confinement: this.confinement,
+      projectRoot: this.folders.projects,
       disks: measurePlaces(this.folders),
     };
   }
@@ -92,6 +96,8 @@ export class Stack {
     // Before the first write, which may need the room that this gives up.
     this.stopSteps.push(keepReserve(home));
     this.stopSteps.push(await claimHome(home, stopping));
+    // Before NATS's settings are written again, which may be the only record of the last place.
+    rememberPlace(home);
     await this.serveControl();
     await this.keepLogsSmall();
     this.prepareFolders(environment);
@@ -103,6 +109,8 @@ export class Stack {
     const postgres = await preparePostgres(home, programs.postgresBin, ports.postgres, stopping);
     await this.supervise([postgres, prepareNats(home, programs.nats, ports.nats)]);
     await runToEnd(home, migrationProgram(home, ports.postgres), stopping);
+    await followMove(home, ports.postgres, environment);
+    rememberPlace(home, findProjectRoot(home, environment).real);
     await this.supervise(services);
     stopping.throwIfAborted();
 
@@ -167,10 +175,18 @@ export class Stack {
     await Promise.all(group.map((one) => one.start(this.stopping)));
   }
 
+  /** The messenger reads its key only as it starts. */
+  private async reloadMessengerKey(): Promise<void> {
+    const messenger = this.processes.find(({ daemon }) => daemon.name === "messenger");
+    if (!messenger || !hasSecret(this.home, "messenger-key")) return;
+    await messenger.restartWith({ ERRAND_MESSENGER_KEY: this.home.readSecret("messenger-key") });
+  }
+
   private async serveControl(): Promise<void> {
     const secret = randomSecret();
     const server = createServer(async ({ url }, response) => {
       if (url === `/${secret}/down`) await this.stop();
+      else if (url === `/${secret}/reload-messenger-key`) await this.reloadMessengerKey();
       else if (url !== `/${secret}/status`) return response.writeHead(404).end();
       return response.end(JSON.stringify(await this.status()));
     });

@@ -1,5 +1,6 @@
 import { fork } from "node:child_process";
 import { once } from "node:events";
+import { existsSync } from "node:fs";
 import { create } from "@bufbuild/protobuf";
 import { connect } from "#api/connect";
 import { refusal, refusalOf } from "#api/refusal";
@@ -11,11 +12,25 @@ import { FailureSchema } from "#proto/errand/common/v1/failure";
 import { type StackStatus, warningLines } from "./control.ts";
 import { operatorSettings } from "./kept-settings.ts";
 import { stopSignal } from "./stop-signal.ts";
+import { finishRestore, isMidRestore } from "./swap-home.ts";
+
+interface UpFlags {
+  detach?: boolean;
+  port?: number;
+  existing?: boolean;
+}
 
 type Report = { status: StackStatus } | { failure: { reason: string; message: string } };
 
 /** In the foreground, the stack's own processes keep this one alive after the command has printed. */
-export async function up({ detach, port }: { detach?: boolean; port?: number }): Promise<Output> {
+export async function up({ detach, port, existing }: UpFlags): Promise<Output> {
+  const home = new Home();
+  if (existing && !existsSync(home.directoryFile) && !isMidRestore(home)) {
+    throw refusal(
+      "SETTING_INVALID",
+      `There is no home in ${home.root}. If it has moved, set ERRAND_HOME, and run \`errand service install\` again.`,
+    );
+  }
   const status = await (detach ? startDetached : startHere)(port, stopSignal());
   const ready = `Errand is ready at ${status.url}. ${detach ? "`errand down`" : "Ctrl-C"} stops it.`;
   // In the foreground with no terminal, the output is a service manager's log: no place for a secret.
@@ -38,6 +53,7 @@ async function startHere(port: number | undefined, signal: AbortSignal): Promise
   const { Stack } = await import("./stack.ts");
   try {
     const home = new Home();
+    await finishRestore(home, signal);
     const stack = await Stack.start(home, { port, environment: operatorSettings(home), signal });
     const status = await stack.status();
     report({ status });

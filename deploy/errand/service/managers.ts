@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { escapeUTF8 } from "entities";
+import { decodeXML, escapeUTF8 } from "entities";
 
 /** What a service manager is to run. Others can read it, so it holds no secret. */
 export interface Job {
@@ -20,6 +20,8 @@ export interface Registration {
   enable: string[][];
   start: string[];
   remove: string[];
+  /** The command in such a file, as it was written earlier. */
+  commandIn(text: string): string[];
 }
 
 /** Time for the services to drain, and then for the database to stop. */
@@ -60,6 +62,10 @@ export function systemd({
     enable: [systemctl("daemon-reload"), ["loginctl", "enable-linger"], systemctl("enable", unit)],
     start: systemctl("restart", unit),
     remove: systemctl("disable", "--now", unit),
+    commandIn(text) {
+      const words = /^ExecStart=(.*)/m.exec(text)?.[1]?.match(/"(\\.|[^"\\])*"|\S+/g) ?? [];
+      return words.map((word) => word.replace(/^"|"$|\\(.)|%(%)|\$(\$)/g, "$1$2$3"));
+    },
   };
 }
 
@@ -95,5 +101,11 @@ export function launchd({ name, command, environment, logFile }: Job): Registrat
     enable: [["launchctl", "enable", `${domain}/${name}`]],
     start: ["launchctl", "bootstrap", domain, file],
     remove: ["launchctl", "bootout", `${domain}/${name}`],
+    commandIn(text) {
+      const array = /<array>(.*?)<\/array>/s.exec(text)?.[1] ?? "";
+      return [...array.matchAll(/<string>(.*?)<\/string>/g)].map(([, word = ""]) =>
+        decodeXML(word),
+      );
+    },
   };
 }

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { expect, test } from "vitest";
 import { Home } from "#cli/home";
@@ -30,6 +30,11 @@ test("values stay text in a property list", () => {
   );
 });
 
+test.each([systemd, launchd])("a command is read back as it was written", (manager) => {
+  const { text, commandIn } = manager(job);
+  expect(commandIn(text)).toEqual(job.command);
+});
+
 test("systemd outlives a child that is killed for its memory, and launchd does not throttle", () => {
   expect(systemd(job).text).toMatch(/\[Service\][^[]*\nOOMPolicy=continue\n/);
   expect(launchd(job).text).toContain("<key>ProcessType</key><string>Interactive</string>");
@@ -47,6 +52,8 @@ function user(ending = "") {
   };
   return {
     home,
+    errand: async (words, env = {}) =>
+      (await runCli([...words, "--json"], { env: { ...base, ...env } })).json,
     asked: () => readFileSync(join(HOME, "asked"), "utf8").trim().split("\n"),
     service: async (words, env = {}) =>
       (await runCli(["service", ...words, "--json"], { env: { ...base, ...env } })).json,
@@ -87,4 +94,30 @@ test("--print, a bad setting, a line break and a manager that refuses each insta
   );
   expect((await refusalFor({})).message).toContain("Failed to connect to bus");
   expect([file, settingsFile(home)].filter(existsSync)).toEqual([]);
+});
+
+test("after a move, the old unit makes no empty home, and install replaces it", async () => {
+  const { home, errand, service } = user();
+  const moved = new Home(`${home.root}-moved`);
+  const env = { ERRAND_HOME: moved.root, ERRAND_CHROMIUM: "false" };
+  const finding = async () =>
+    (await errand(["doctor"], env)).findings.find(({ check }) => check === "service");
+  const old = await service(["install"], { ERRAND_PROJECT_ROOT: home.path("work") });
+  renameSync(home.root, moved.root);
+
+  const [, , ...words] = systemd(job).commandIn(readFileSync(old.file, "utf8"));
+  expect((await errand(words)).error.message).toContain("There is no home");
+  expect(existsSync(home.root)).toBe(false);
+  expect(operatorSettings(moved).ERRAND_PROJECT_ROOT).toBe(moved.path("work"));
+  expect(await finding()).toMatchObject({
+    state: "problem",
+    message: expect.stringContaining(old.file),
+  });
+
+  const { file } = await service(["install"], env);
+  expect([old.file, file].filter(existsSync)).toEqual([file]);
+  expect((await finding()).state).toBe("ok");
+
+  writeFileSync(file, readFileSync(file, "utf8").replace(process.execPath, "/gone/node"));
+  expect((await finding()).message).toContain("/gone/node, which is no longer there");
 });

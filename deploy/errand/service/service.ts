@@ -1,31 +1,36 @@
 import { spawnSync } from "node:child_process";
-import { createHash } from "node:crypto";
-import { existsSync, realpathSync, rmSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { refusal } from "#api/refusal";
 import { Home } from "#cli/home";
 import type { Output } from "#cli/output";
 import { checkSettings } from "../local/check-settings.ts";
 import { askLauncher } from "../local/control.ts";
+import { rememberPlace } from "../local/earlier-places.ts";
 import { operatorSettings, settingsFile } from "../local/kept-settings.ts";
 import { prepareHome, writePrivate } from "../local/prepare-home.ts";
 import { findPrograms } from "../local/programs.ts";
-import { type Job, launchd, type Registration, systemd } from "./managers.ts";
+import { finishRestore } from "../local/swap-home.ts";
+import type { Registration } from "./managers.ts";
+import { abandonedRegistrations, registrationOf } from "./registration.ts";
 
 export async function install({ print = false }): Promise<Output> {
   const home = new Home();
   const { file, text, starts, enable, start, remove } = registrationOf(home);
   if (print) return { json: { file, text }, text };
 
+  await finishRestore(home, new AbortController().signal);
   const environment = operatorSettings(home);
   const settings = checkSettings(environment);
   findPrograms(environment, home);
   prepareHome(home);
+  rememberPlace(home);
   const wasInstalled = existsSync(file);
   writePrivate(file, `${text}\n`);
   const complaint = firstComplaint(enable);
   if (complaint && !wasInstalled) rmSync(file);
   if (complaint) throw managerFailed(complaint);
   writePrivate(settingsFile(home), JSON.stringify(settings, null, 2));
+  const abandoned = abandonedRegistrations(home).map(unregister);
 
   const started = !(await askLauncher(home, "status"));
   if (started) {
@@ -37,6 +42,7 @@ export async function install({ print = false }): Promise<Output> {
   const names = Object.keys(settings);
   const lines = [
     `Errand now starts ${starts}, from ${file}.`,
+    ...abandoned.map(({ file }) => `Removed ${file}, which started this home where it used to be.`),
     `Settings kept in ${settingsFile(home)}: ${names.join(", ") || "none"}.`,
     started
       ? "It is starting now. See `errand status`."
@@ -47,11 +53,12 @@ export async function install({ print = false }): Promise<Output> {
 
 export async function uninstall(): Promise<Output> {
   const home = new Home();
-  const { file, remove } = registrationOf(home);
-  if (!existsSync(file)) return { json: { removed: false }, text: "This home has no service." };
-  // Without its file it never starts again, whether or not the manager had it loaded.
-  const complaint = firstComplaint([remove]);
-  rmSync(file);
+  const installed = [registrationOf(home), ...abandonedRegistrations(home)].filter(({ file }) =>
+    existsSync(file),
+  );
+  if (installed.length === 0)
+    return { json: { removed: false }, text: "This home has no service." };
+  const complaint = installed.map(unregister).find((one) => one.complaint)?.complaint;
   const text = `Errand no longer starts by itself. The home stays, with its settings in ${settingsFile(home)}.`;
   return {
     json: { removed: true, complaint },
@@ -59,23 +66,11 @@ export async function uninstall(): Promise<Output> {
   };
 }
 
-/** Each home has a job of its own. */
-function registrationOf(home: Home): Registration {
-  // Both say where programs are found.
-  const { PATH = "", XDG_CACHE_HOME } = process.env;
-  const job: Job = {
-    name: `errand-${createHash("sha256").update(home.root).digest("hex").slice(0, 8)}`,
-    command: [process.execPath, realpathSync(process.argv[1] ?? ""), "up"],
-    environment: { ERRAND_HOME: home.root, PATH, ...(XDG_CACHE_HOME && { XDG_CACHE_HOME }) },
-    logFile: home.logFile("launcher"),
-  };
-  if (/\p{Cc}/u.test([...job.command, ...Object.values(job.environment)].join(""))) {
-    throw refusal(
-      "SETTING_INVALID",
-      "ERRAND_HOME, PATH or Errand's own path holds a control character. Remove it, and try again.",
-    );
-  }
-  return (process.platform === "darwin" ? launchd : systemd)(job);
+/** Without its file a job never starts again, whether or not the manager had it loaded. */
+function unregister({ file, remove }: Registration) {
+  const complaint = firstComplaint([remove]);
+  rmSync(file);
+  return { file, complaint };
 }
 
 /** Runs the commands until one fails, and says why it did. */

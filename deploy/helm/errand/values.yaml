@@ -87,6 +87,11 @@ metrics:
   # Adds a PodMonitor, and a PrometheusRule with the alerts.
   prometheusOperator: false
 
+heartbeat:
+  # A Secret whose key `url` is a monitor's address. The gateway calls it each minute while all of Errand
+  # works, and may then reach public addresses on port 443. For any other, add to services.gateway.egress.
+  urlSecret: ""
+
 projects:
   # A claim of your own, in place of the chart's.
   existingClaim: ""

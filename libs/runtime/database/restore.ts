@@ -1,11 +1,5 @@
 import { failure } from "#api/refusal";
 
-/** How the folder that holds a home's projects has moved. Both end in a slash. */
-export interface ProjectMove {
-  from: string;
-  to: string;
-}
-
 /** How a run, and its occurrence, end when a backup caught them unfinished. */
 export const cutByRestore = failure(
   "RUN_CANCELLED",

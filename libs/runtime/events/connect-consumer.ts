@@ -7,5 +7,6 @@ import type { Events } from "./events.ts";
 export async function connectConsumer(runtime: Runtime, url: string): Promise<Events["consume"]> {
   const nats = await connectNats(runtime, url);
   runtime.onStop(() => nats.close());
+  runtime.needs(() => nats.rtt().then(() => true));
   return (...parameters) => consume(runtime, nats, queueStorageOf(url), ...parameters);
 }

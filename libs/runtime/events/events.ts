@@ -1,4 +1,5 @@
 import type { Runtime } from "../service.ts";
+import { nothingOverdue } from "../working.ts";
 import { connectNats, queueStorageOf } from "./connection.ts";
 import { consume } from "./consumer.ts";
 import { type Commit, startOutbox } from "./outbox.ts";
@@ -25,6 +26,10 @@ export interface Events {
 export async function connectEvents(runtime: Runtime, url: string): Promise<Events> {
   const nats = await connectNats(runtime, url);
   runtime.onStop(() => nats.close());
+  runtime.needs(() => nats.rtt().then(() => true));
+  runtime.needs(
+    nothingOverdue(runtime.db, "outbox where created_at < now() - interval '5 minutes'"),
+  );
   return {
     commit: startOutbox(runtime, nats),
     signals: {

@@ -29,12 +29,13 @@ interface HandlerOptions
   extends Pick<ConnectNodeAdapterOptions, "contextValues" | "fallback" | "interceptors"> {
   log: Log;
   routes(router: ConnectRouter): void;
+  isWorking?(): Promise<boolean>;
   /** Throws to refuse a call. Health and reflection are not put to it. */
   admit(call: Call): void | Promise<void>;
 }
 
 /** A Node request handler with what every server shares: limits, validation, reasons, health, reflection. */
-export function createHandler({ log, routes, admit, ...options }: HandlerOptions) {
+export function createHandler({ log, routes, admit, isWorking, ...options }: HandlerOptions) {
   return connectNodeAdapter({
     ...options,
     readMaxBytes: maxMessageBytes,
@@ -47,7 +48,7 @@ export function createHandler({ log, routes, admit, ...options }: HandlerOptions
     routes(router) {
       routes(router);
       routeUnreadable(router);
-      routeHealth(router);
+      routeHealth(router, isWorking);
       routeReflection(router);
     },
   });

@@ -5,15 +5,20 @@ import { isDraining } from "./drain.ts";
 
 const { SERVING, NOT_SERVING, SERVICE_UNKNOWN } = HealthCheckResponse_ServingStatus;
 
+/** The name to check for more than an answer: that the service has all it needs to get its work done. */
+export const workingCheck = "working";
+
 /** Serves the gRPC health protocol: for the whole server, or by name for a service on the router. */
-export function routeHealth(router: ConnectRouter): void {
+export function routeHealth(router: ConnectRouter, isWorking?: () => Promise<boolean>): void {
   function statusOf(service: string) {
     const isKnown = !service || router.handlers.some((one) => one.service.typeName === service);
     if (!isKnown) return SERVICE_UNKNOWN;
     return isDraining() ? NOT_SERVING : SERVING;
   }
   router.service(Health, {
-    check({ service }) {
+    async check({ service }) {
+      if (isWorking && service === workingCheck)
+        return { status: (await isWorking()) ? statusOf("") : NOT_SERVING };
       const status = statusOf(service);
       if (status === SERVICE_UNKNOWN) throw new ConnectError("unknown service", Code.NotFound);
       return { status };

@@ -31,6 +31,7 @@ export async function serveInternal(
   const handler = createHandler({
     log: runtime.log,
     routes,
+    isWorking: runtime.isWorking,
     interceptors: [joinTrace],
     contextValues: (request) =>
       createContextValues().set(peerKey, peerOf(request as Http2ServerRequest)),

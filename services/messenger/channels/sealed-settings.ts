@@ -22,6 +22,10 @@ export function unsealSettings(
   }
 }
 
+export function unsealWithAny(keys: Buffer[], channel: Parameters<typeof unsealSettings>[1]) {
+  return keys.map((key) => unsealSettings(key, channel)).find((json) => json !== undefined);
+}
+
 /** Recognises a bot's token without keeping it. */
 export function digestOfToken(token: string): string {
   return createHash("sha256").update(token).digest("hex");

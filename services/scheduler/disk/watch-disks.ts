@@ -4,6 +4,7 @@ import type { Reason } from "#api/refusal";
 import { NoticeKind } from "#proto/errand/inbox/v1/inbox_service";
 import { lock } from "#runtime/database/locks";
 import {
+  isUrgent,
   lastFullFile,
   type Measured,
   measurePlaces,
@@ -27,9 +28,10 @@ const stakes: Record<Place, string> = {
 };
 
 /** Warns every owner when a disk runs low, and tells them when it has room again. */
-export function watchDisks({ loop }: Runtime, transact: Transact, folders: Folders): void {
+export function watchDisks({ loop, needs }: Runtime, transact: Transact, folders: Folders): void {
   /** The readings that need no more telling. Most passes find the same, and ask the database nothing. */
   const settled = new Map<Place, string>();
+  needs(() => !measurePlaces(folders).some(isUrgent));
   loop("watching the disks", async () => {
     for (const place of measurePlaces(folders)) {
       if (settled.get(place.name) === place.room) continue;

@@ -26,6 +26,9 @@
     "ERRAND_GRPC_LISTEN" "0.0.0.0:7421"
     "ERRAND_BOOTSTRAP_OWNER" (print $.Values.bootstrap.tenant "/" $.Values.bootstrap.principal)) }}
 {{ include "errand.secretEnv" (list "ERRAND_BOOTSTRAP_TOKEN" (include "errand.name" (list $ "bootstrap")) "token") }}
+  {{- with $.Values.heartbeat.urlSecret }}
+{{ include "errand.secretEnv" (list "ERRAND_HEARTBEAT_URL" (quote .) "url") }}
+  {{- end }}
 {{- else if eq $name "run-worker" }}
   {{- $plain = merge $plain (dict
     "ERRAND_PROJECT_ROOT" "/var/lib/errand/projects/{tenant}/{principal}"

@@ -51,14 +51,15 @@ spec:
     - to: [{ podSelector: {{ include "errand.selector" (list $ .) }} }]
       ports: [{ port: 7443 }]
     {{- end }}
-    {{- if has $name (list "browser" "run-worker" "messenger") }}
-    # Sites, models and channels: public addresses only.
+    {{- $hasHeartbeat := and (eq $name "gateway") $.Values.heartbeat.urlSecret }}
+    {{- if or $hasHeartbeat (has $name (list "browser" "run-worker" "messenger")) }}
+    # Sites, models, channels and the heartbeat: public addresses only.
     - to:
         - ipBlock:
             cidr: 0.0.0.0/0
             except: [10.0.0.0/8, 100.64.0.0/10, 169.254.0.0/16, 172.16.0.0/12, 192.168.0.0/16]
         - ipBlock: { cidr: "2000::/3" }
-      ports: [{ protocol: TCP }]
+      ports: [{ protocol: TCP{{ if $hasHeartbeat }}, port: 443{{ end }} }]
     {{- end }}
     {{- range (get $.Values.services $name).egress }}
     - {{ toJson . }}
