@@ -11,7 +11,7 @@ import { operatorSettings } from "../local/kept-settings.ts";
 import { publicPorts } from "../local/ports.ts";
 import { findPrograms, type Programs } from "../local/programs.ts";
 import { checkDisks } from "./disks.ts";
-import { examine, ok } from "./finding.ts";
+import { examine, type Finding, ok } from "./finding.ts";
 import {
   checkChromium,
   checkFolder,
@@ -21,8 +21,8 @@ import {
   confinementVerdict,
 } from "./machine.ts";
 import { examineAccount, examineProcesses } from "./running.ts";
-import { examineReports } from "./service-reports.ts";
 import { checkService } from "./service.ts";
+import { examineReports } from "./service-reports.ts";
 
 /** Looks, and changes nothing. A check that depends on one that failed is left out. */
 export async function doctor(): Promise<Output> {
@@ -30,7 +30,8 @@ export async function doctor(): Promise<Output> {
   const stack = await askLauncher(home, "status");
   let environment = process.env;
   let programs: Programs | undefined;
-  const findings = [
+  // Starting Chromium takes most of the time, so the later checks run meanwhile.
+  const checks: (Finding | Promise<Finding>)[] = [
     await examine("node", checkNode),
     await examine("home", () => checkFolder(home)),
     await examine("settings", () => {
@@ -50,35 +51,35 @@ export async function doctor(): Promise<Output> {
     // A running Errand may have other settings than this shell, so its own word counts.
     const confinement = () =>
       stack?.url ? stack.confinement : checkConfinement(home, found, environment);
-    findings.push(
-      await examine("chromium", () => checkChromium(found.chromium, environment)),
+    checks.push(
+      examine("chromium", () => checkChromium(found.chromium, environment)),
       await examine("confinement", () => confinementVerdict(confinement())),
-      await examine("pdf", () => checkPdfs(found, environment)),
+      examine("pdf", () => checkPdfs(found, environment)),
     );
   }
   if (existsSync(home.directoryFile)) {
-    findings.push(
+    checks.push(
       await examine("directory", () => {
         readDirectoryFile(home.directoryFile);
         return ok(home.directoryFile);
       }),
     );
   }
-  if (existsSync(home.path("postgres")))
-    findings.push(await examine("keys", () => checkKeys(home)));
-  findings.push(await examine("service", () => checkService(home)));
+  if (existsSync(home.path("postgres"))) checks.push(await examine("keys", () => checkKeys(home)));
+  checks.push(await examine("service", () => checkService(home)));
   if (!stack) {
-    findings.push(
+    checks.push(
       await examine("port", async () =>
         ok(`${(await publicPorts(home, undefined)).http} is free.`),
       ),
     );
   }
-  findings.push(...examineProcesses(home, stack));
+  checks.push(...examineProcesses(home, stack));
   if (stack?.url && stack.processes.every(({ healthy }) => healthy)) {
-    findings.push(...(await examineReports(home)));
-    findings.push(...(await examineAccount(home, stack)));
+    checks.push(...(await examineReports(home)));
+    checks.push(...(await examineAccount(home, stack)));
   }
+  const findings = await Promise.all(checks);
   const failed = findings.some(({ state }) => state === "problem");
   const rows = findings.map(({ check, state, message }) => [check, state, message]);
   return {

@@ -17,7 +17,8 @@ export interface Scratch {
 const janitorScript = `
 orders=$(cat)
 echo "$orders" | while read -r signal pid; do kill -s "$signal" -- "$pid"; done
-sleep 0.2; rm -rf "$1" || { sleep 2; rm -rf "$1"; }`;
+[ -z "$orders" ] || sleep 0.2
+rm -rf "$1" || { sleep 2; rm -rf "$1"; }`;
 
 export const scratchPrefix = (tag = "") => `errand-chromium-${tag}`;
 
