@@ -142,6 +142,23 @@ describe("webhooks", () => {
   });
 });
 
+test("a briefing that a channel refuses is told to the owner's other channels, once a day", async () => {
+  const [broken, other] = [await addChannel("discord"), await addChannel("webhook")];
+  broken.script(status(404), status(404), status(404));
+  await brief("To both.");
+  expect((await broken.ending()).state).toBe(FAILED);
+  expect(await other.deliveries(), "the other has the briefing itself").toHaveLength(1);
+
+  for (const answer of ["To one.", "To one again."]) {
+    await brief(answer, { channels: { ids: [broken.id] } });
+    expect((await broken.ending()).state).toBe(FAILED);
+  }
+  await other.ending();
+  expect(await other.deliveries()).toHaveLength(2);
+  expect(other.got()[1].body).toContain(`did not reach the channel \\"${broken.name}\\"`);
+  expect(other.got()[1].body).not.toContain("To one");
+});
+
 describe("an answer that never comes", () => {
   test("a webhook is sent again; ntfy and email record unknown until the owner retries", async () => {
     const [hook, ntfy, email] = await Promise.all(

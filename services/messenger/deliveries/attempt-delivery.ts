@@ -11,6 +11,7 @@ import { ChannelRow, DeliveryRow, NoticeRow } from "../rows.ts";
 import { Setback, unconfirmed } from "../wire/setback.ts";
 import { decideRetry } from "./decide-retry.ts";
 import { prepareParts } from "./prepare-parts.ts";
+import { tellOtherChannels } from "./tell-other-channels.ts";
 
 /** Thrown by a write whose attempt has been taken over, or whose delivery is gone. */
 class Superseded extends Error {}
@@ -61,7 +62,7 @@ export async function attemptDelivery(
     if (!(error instanceof Setback))
       courier.log.error({ err: error, deliveryId: row.id }, "a delivery crashed");
     const setback = error instanceof Setback ? error : new Setback(failureOf(error));
-    await recordSetback(db, row, setback, isRepeatable);
+    await recordSetback(db, row, channel, setback, isRepeatable);
   }
 }
 
@@ -79,7 +80,13 @@ async function write(db: Database, { id, attempts }: DeliveryRow, change: Entity
   if (!(await db.nativeUpdate(DeliveryRow, { id, attempts }, change))) throw new Superseded();
 }
 
-function recordSetback(db: Database, row: DeliveryRow, setback: Setback, repeatable: boolean) {
+function recordSetback(
+  db: Database,
+  row: DeliveryRow,
+  channel: ChannelRow,
+  setback: Setback,
+  repeatable: boolean,
+) {
   const { id, attempts, channelId } = row;
   const { state, waitMs } = decideRetry(setback, { attempts, repeatable, jitter: Math.random() });
   const next = waitMs ? new Date(Date.now() + waitMs) : null;
@@ -95,6 +102,7 @@ function recordSetback(db: Database, row: DeliveryRow, setback: Setback, repeata
     };
     if (!(await tx.nativeUpdate(DeliveryRow, { id, attempts }, change))) return;
     countDelivery(state);
+    if (!next) await tellOtherChannels(tx, row, channel, { state, failure: setback.failure });
     if (next && setback.retryAfterMs > 0) {
       const until = new Date(Math.min(next.getTime(), Date.now() + setback.retryAfterMs));
       const sooner = { channelId, nextAttemptAt: { $lt: until } };
