@@ -91,7 +91,7 @@ function asksForSecondFactor(page: PageFacts): boolean {
 /** The page's only question takes a few characters, or is named as a code is. */
 function asksForCode(page: PageFacts): boolean {
   const [field, ...others] = questionsOf(page);
-  if (!field || others.length > 0 || field.type === "email") return false;
+  if (!field || others.length > 0 || !/^(text|password|tel|number)$/.test(field.type)) return false;
   const isBrief = field.maxLength >= 4 && field.maxLength <= 10;
   const givesLength = isBare(page) && words.codeLength.test(page.text);
   return isBrief || givesLength || field.isNumeric || words.codeField.test(field.hooks);
@@ -101,10 +101,12 @@ function asksForCode(page: PageFacts): boolean {
 function mayBeAStep(page: PageFacts): boolean {
   const { headings, text, url } = page;
   if (!isShort(page)) return false;
+  const questions = questionsOf(page);
+  if (questions.length === 1 && questions[0]?.type === "number") return true;
   if (asksForCode(page) || words.secondFactorUrl.test(new URL(url).pathname)) return true;
   if (headings.some((heading) => words.secondFactor.test(heading))) return true;
   if (!isBare(page)) return false;
-  const asksOneThing = questionsOf(page).length === 1;
+  const asksOneThing = questions.length === 1;
   return (
     asksOneThing || page.polls || words.secondFactor.test(text) || words.maskedAddress.test(text)
   );

@@ -142,3 +142,13 @@ test("X's compact layout names the account in its avatar", async () => {
   await see(avatar("bob") + switcher, "https://x.com/home");
   expect(await readLiveAccount(page)).toBe("@ada");
 });
+
+test.each([
+  ["hours and a day", "<input type=date><input type=number name=hours>", "signed-in"],
+  ["an amount and a remark", "<input inputmode=numeric><textarea></textarea>", "signed-in"],
+  ["one amount", "<input type=number name=reading>", "unclear"],
+  ["one number that is named as a code", "<input type=number name=code>", "signed-out"],
+])("a small form that asks for %s is %s", async (_, fields, verdict) => {
+  const header = `<header>Signed in as ada ${wayOut}</header>`;
+  expect(await verdictOn(`${header}<form>${fields}<button>Send</button></form>`)).toBe(verdict);
+});

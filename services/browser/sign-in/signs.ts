@@ -4,6 +4,7 @@ import type { Frame, Page } from "playwright";
 import { adapterFor } from "#sites/adapter";
 import { words } from "#sites/sign-in-words";
 import { caughtOn } from "../documents/document-catcher.ts";
+import { robotChecks } from "../in-page/dom/robot-check.ts";
 import type { Appearance, Sign } from "../sites/sign-in-record.ts";
 import { type Account, accountsIn } from "./account.ts";
 import { listChromeTexts } from "./in-page/chrome-texts.ts";
@@ -87,7 +88,7 @@ async function scan(frame: Frame): Promise<Sighting> {
     const [controls, fields, page] = await Promise.all([
       layout.evaluate(listControls),
       layout.evaluate(listFields),
-      layout.evaluate(outline),
+      layout.evaluate(outline, robotChecks),
     ]);
     const signOutAt = controls.flatMap((control, index) => (isSignOut(control) ? [index] : []));
     const accounts = accountsIn(await layout.evaluate(listChromeTexts, signOutAt));

@@ -15,13 +15,14 @@ export interface Control {
   isHeading: boolean;
 }
 
-/** A field on show that takes text. */
+/** A field on show that is typed into. */
 export interface Field {
   type: string;
   /** Its name, id and autocomplete hint. */
   hooks: string;
   /** -1 where there is no limit. */
   maxLength: number;
+  /** It takes a string of digits. A field of the type `number` more often takes an amount. */
   isNumeric: boolean;
   isSearch: boolean;
   isInDialog: boolean;
@@ -67,15 +68,14 @@ export function listControls({ controls, textOf, isShown, isChrome }: Layout): C
 }
 
 export function listFields({ all, isShown }: Layout): Field[] {
-  return all<HTMLInputElement>("input")
-    .filter(
-      (input) => /^(text|password|email|tel|number|search)$/.test(input.type) && isShown(input),
-    )
+  const typed = /^(text|textarea|password|email|tel|number|search|url|date.*|time|month|week)$/;
+  return all<HTMLInputElement>("input, textarea")
+    .filter((input) => typed.test(input.type) && isShown(input))
     .map((input) => ({
       type: input.type,
       hooks: [input.name, input.id, input.getAttribute("autocomplete")].join(" "),
       maxLength: input.maxLength,
-      isNumeric: /tel|number|numeric|\\d|0-9/.test(input.type + input.inputMode + input.pattern),
+      isNumeric: /tel|numeric|\\d|0-9/.test(input.type + input.inputMode + input.pattern),
       isSearch:
         /search/i.test(input.type + input.role + input.name + input.id) ||
         /^(q|s|query|filter)$/.test(input.name) ||
@@ -84,9 +84,7 @@ export function listFields({ all, isShown }: Layout): Field[] {
     }));
 }
 
-export function outline({ all, textOf, isShown, inRow }: Layout): Outline {
-  const captchas = `:is([id*=captcha i], [class*=captcha i], iframe[src*=captcha i], [data-sitekey],
-    #challenge-form, [id^=cf-], .cf-turnstile):not(.grecaptcha-badge, .grecaptcha-badge *)`;
+export function outline({ all, textOf, isShown, inRow }: Layout, robotChecks: string): Outline {
   return {
     headings: [
       document.title,
@@ -100,7 +98,7 @@ export function outline({ all, textOf, isShown, inRow }: Layout): Outline {
     polls:
       all("meta[http-equiv=refresh i], form[method=post i]:not(:has(button, :not([type=hidden])))")
         .length > 0,
-    hasCaptcha: all(captchas).some(isShown),
+    hasCaptcha: all(robotChecks).some(isShown),
     isFinal:
       document.readyState === "complete" &&
       all("script, iframe, frame, meta[http-equiv=refresh i], [onload]").length === 0,
