@@ -58,6 +58,11 @@ test.each([
   ["one item left", forum, page(posts([7]))],
   ["a sign-in box beside its list", forum, page(`<input type=password>${posts([3, 2, 1])}`)],
   ["a list where there was none", empty, forum],
+  [
+    "a captcha under its long text",
+    undefined,
+    page(`<p>${"Write to us. ".repeat(99)}<div class=g-recaptcha>☐</div>`),
+  ],
   ["other words", calm, status("Major outage in Europe.")],
   ["another heading", calm, status("We are looking into it.", "Major outage")],
 ])("a page with %s is of the same kind", async (_, usual, now) => {
@@ -92,6 +97,12 @@ test.each([
   ],
   ["menus around nothing", forum, page("", "Forum", ""), "blank"],
   ["a first read of a sign-in form", undefined, page("Kennwort <input type=password>"), "sign-in"],
+  [
+    "a first read of a check for robots",
+    undefined,
+    page("Un instant… <div class=cf-turnstile>☐</div>"),
+    "robot-check",
+  ],
   ["a blank first read", undefined, "<title>Forum</title>", "blank"],
   [
     "maintenance in place of a plain page",

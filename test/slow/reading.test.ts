@@ -218,6 +218,32 @@ test("a watch calls its model on each change, once a day and after an edit, and 
   expect((await check("48")).shown).toBeUndefined();
 });
 
+test("an unchanged list of deadlines is put to the model each day, if the instruction depends on the date", async () => {
+  const bills = `<table><tr><th>Bill<th>Date${[
+    ["Gas", 2099],
+    ["Rent", 2001],
+    ["Water", 2002],
+  ]
+    .map(
+      ([name, year]) =>
+        `<tr><td><a href="/bills/${name}">${name} for the flat</a><td>${year}-03-09`,
+    )
+    .join("")}</table>`;
+  const reminder = await errand.addTask({ site, instruction: "Tell me what is due tomorrow." });
+  const briefing = await errand.addTask({ site, instruction: "Tell me of new bills." });
+  for (const task of [reminder, briefing]) await runOn(task, bills);
+  expect((await runOn(reminder, bills)).shown).toBeUndefined();
+
+  await errand.sql(
+    "update errand_run_worker.seen_item set seen_at = seen_at - interval '25 hours'",
+  );
+  const { shown } = await runOn(reminder, bills, call("nothing_new"));
+  expect(shown).toMatch(/Gas.*2099-03-09.* \[shown before\]/);
+  expect(shown).not.toContain("Rent");
+  expect((await runOn(reminder, bills)).shown).toBeUndefined();
+  expect((await runOn(briefing, bills)).shown).toBeUndefined();
+});
+
 test("a link opens by a ref that the run saw, without cookies, up to a cap", async () => {
   const cookies = [];
   errand.sample.overrides.set("https://x.com/story", (request) => {

@@ -12,7 +12,8 @@ export function addOutline(observation: Observation, top: Drafted): void {
     outlines.find(({ itemShapes }) => itemShapes.length > 0) ??
     outlines.toSorted((a, b) => b.content.length - a.content.length)[0];
   const asksForSecret = outlines.some((outline) => outline.asksForSecret);
-  observation.outline = create(OutlineSchema, { ...main, asksForSecret });
+  const hasRobotCheck = outlines.some((outline) => outline.hasRobotCheck);
+  observation.outline = create(OutlineSchema, { ...main, asksForSecret, hasRobotCheck });
 
   const periphery = squash(outlines.map((outline) => outline.periphery).join(""));
   const content = squash(outlines.map((outline) => outline.content).join(""));

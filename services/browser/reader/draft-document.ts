@@ -47,6 +47,7 @@ export function draftDocument(content: Content, labels: FileLabels, choice: Item
       heading: "",
       controls: 0,
       asksForSecret: false,
+      hasRobotCheck: false,
       periphery: "",
       content: "",
     },

@@ -1,5 +1,6 @@
 import { type Box, headingLevel, textOf } from "../dom/box.ts";
 import { controlRole, isSecretField } from "../dom/controls.ts";
+import { robotChecks } from "../dom/robot-check.ts";
 
 /** How a document is built. It has the fields of the proto's Outline, and its text in two parts. */
 export interface DraftOutline {
@@ -8,6 +9,7 @@ export interface DraftOutline {
   heading: string;
   controls: number;
   asksForSecret: boolean;
+  hasRobotCheck: boolean;
   /** The text of its banners, menus, sidebars and footers. */
   periphery: string;
   /** All other text, apart from the items. */
@@ -56,7 +58,10 @@ export function outlineOf(root: Box, items: Box[]): DraftOutline {
 
   visit(root, [], false, false);
   const first = (all: Set<string>) => [...all].slice(0, maxShapes);
-  return { ...outline, shapes: first(shapes), itemShapes: first(itemShapes) };
+  const hasRobotCheck = [...document.querySelectorAll(robotChecks)].some((element) =>
+    element.checkVisibility(),
+  );
+  return { ...outline, hasRobotCheck, shapes: first(shapes), itemShapes: first(itemShapes) };
 }
 
 /** Wrappers of one tag count once, so that a redesign may add or drop one. */

@@ -17,6 +17,7 @@ const maxQuoteLength = 240;
 const troubles = {
   blank: "The page is blank.",
   "sign-in": "The page only asks for a password or a code.",
+  "robot-check": "The page only checks whether its visitor is a robot.",
   "list-gone": "The page no longer has its list.",
   "other-page": "The page is of another kind than on the last good read.",
 };

@@ -1,18 +1,25 @@
 import type { Observation } from "#proto/errand/browser/v1/observation";
 import { ReportMode } from "#proto/errand/common/v1/execution";
 import { localTime, timeZoneOf } from "../../agent/local-time.ts";
+import { calendarDay } from "../../models/spend/calendar-day.ts";
 import { checkPage, stillLoading } from "./check-page.ts";
 import { compare, type Finding } from "./seen/findings.ts";
 import { fingerprint, type Memory } from "./seen/memory.ts";
 import { findOldValues } from "./seen/old-values.ts";
+import { hasList } from "./seen/page-kind/judge-page.ts";
 import type { Portrait } from "./seen/page-kind/portrait.ts";
 import { recall } from "./seen/seen-items.ts";
 import { isNews, type Sifted, sift } from "./seen/sift.ts";
+import { dependsOnDate, namesDayAhead } from "./seen/times/dated.ts";
 import { readIncomplete } from "./shortfalls.ts";
 import type { SiteRun } from "./site-run.ts";
 
 /** A page that is still loading and says less than this shows only its spinner. */
 const leastContent = 100;
+
+/** Only the model can tell an error from a short page that has nothing to be compared with. A failed run is not remembered. */
+const firstReadNote =
+  "This is the task's first read of this page. If it shows only an error, or a wall in place of its content, call could_not.";
 
 /** An observation, held against what its task remembers. */
 export interface ExaminedPage extends Sifted {
@@ -46,11 +53,26 @@ export async function examinePage(
   const timeOf = (epochMs: number) => localTime(epochMs, timeZoneOf(run));
   const old =
     report === ReportMode.ALL ? undefined : findOldValues(observation, findings, memory, nowMs);
-  const sifted = sift(observation, findings, report, old && { ...old, nowMs, timeOf });
+  const dated = old && findDated(run, findings, memory);
+  const sifted = sift(observation, findings, report, old && { ...old, nowMs, timeOf }, dated);
   if (seed.task && transcript.steps.length === 0 && sifted.shortfall === "deadline")
     checkProgress(observation, findings, memory, report);
+  const isFirstPlainRead = portrait && !memory.page && !hasList(portrait);
+  if (isFirstPlainRead) sifted.notes.push(firstReadNote);
   const isEntry = loaded === site.url;
   return { ...sifted, run, observation, memory, findings, portrait, isEntry };
+}
+
+/** The known items that are put to the model again on each new day, if its instruction depends on the date. */
+function findDated(run: SiteRun, findings: Finding[], { page }: Memory): Set<Finding> {
+  if (!page || isToday(run, page.seenAtMs) || !dependsOnDate(run.seed.prompt)) return new Set();
+  const known = findings.filter(({ isItem, state }) => isItem && state === "known");
+  return new Set(known.filter(({ sighting }) => namesDayAhead(sighting.text, page.seenAtMs)));
+}
+
+export function isToday(run: SiteRun, epochMs: number): boolean {
+  const dateOf = (ms: number) => calendarDay(ms, timeZoneOf(run)).date;
+  return dateOf(epochMs) === dateOf(Date.now());
 }
 
 /** A read that ran out of time is worth a model's call only if it found something by then. */

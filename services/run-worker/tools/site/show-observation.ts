@@ -1,9 +1,7 @@
 import { withoutRefs } from "#observation/refs";
 import type { Block, Observation } from "#proto/errand/browser/v1/observation";
-import { timeZoneOf } from "../../agent/local-time.ts";
 import type { ToolResult } from "../../agent/tool.ts";
-import { calendarDay } from "../../models/spend/calendar-day.ts";
-import { type ExaminedPage, examinePage } from "./examine-page.ts";
+import { type ExaminedPage, examinePage, isToday } from "./examine-page.ts";
 import type { Finding } from "./seen/findings.ts";
 import type { Entry, PageRead } from "./seen/page-read.ts";
 import { isAsRecorded, routineOf } from "./seen/seen-items.ts";
@@ -53,9 +51,8 @@ export function layOut(examined: ExaminedPage, firstPageTokens?: number) {
  */
 function needsNoModel({ run, memory, findings, isQuiet }: ExaminedPage): boolean {
   if (!isQuiet || !memory.page || memory.soleReadFor !== routineOf(run.seed)) return false;
-  const dateOf = (epochMs: number) => calendarDay(epochMs, timeZoneOf(run)).date;
   const hasList = findings.some(({ isItem }) => isItem);
-  return hasList || dateOf(memory.page.seenAtMs) === dateOf(Date.now());
+  return hasList || isToday(run, memory.page.seenAtMs);
 }
 
 /** The address that the call under way asked for. None for a page reached by a ref or an action. */

@@ -14,6 +14,9 @@ import type { OldValues } from "./old-values.ts";
 const edgeItems = 10;
 const maxOldText = 500;
 
+const explainDated =
+  "Items marked [shown before] are not new, but name a day. Mention one only if today's date makes it what the instruction asks for.";
+
 /** Why a read may have missed news. */
 export type Shortfall = "count" | "button" | "deadline" | "size";
 
@@ -33,15 +36,19 @@ export function isNews({ state, sighting }: Pick<Finding, "state" | "sighting">)
 /** Old values, with what it takes to tell their times. */
 type History = OldValues & { nowMs: number; timeOf(epochMs: number): string };
 
-/** Leaves out the items that a task has been shown. The rest of a page always stays. */
+/**
+ * Leaves out the items that a task has been shown, but for those in `dated`, which the passing of a day
+ * may have made news. The rest of a page always stays.
+ */
 export function sift(
   observation: Observation,
   findings: Finding[],
   report: ReportMode,
   history?: History,
+  dated = new Set<Finding>(),
 ): Sifted {
-  const isLeftOut = ({ isItem, state }: Finding) =>
-    report !== ReportMode.ALL && isItem && state === "known";
+  const isLeftOut = (one: Finding) =>
+    report !== ReportMode.ALL && one.isItem && one.state === "known" && !dated.has(one);
   const differs = (one: Finding) => isNews(one) || (!one.isItem && !!history?.replaced.has(one));
   const leftOut = findings.filter(isLeftOut).length;
   const gone = (history?.goneLines ?? []).map(
@@ -56,16 +63,21 @@ export function sift(
     (one) => one.state === "gone" || one.state === "changed" || history?.replaced.has(one),
   );
   const shortfall = shortfallOf(observation, findings);
+  const blockFor = (one: Finding): Block => {
+    const block = blockOf(one, observation, marksNew, history);
+    return dated.has(one) ? { ...block, text: `${block.text} [shown before]` } : block;
+  };
   return {
-    shown: new Map(shown.map((one) => [one, blockOf(one, observation, marksNew, history)])),
+    shown: new Map(shown.map((one) => [one, blockFor(one)])),
     notes: [
       ...(leftOut
         ? [`Items that earlier runs were shown, reported or not, are left out: ${leftOut}.`]
         : []),
+      ...(dated.size > 0 ? [explainDated] : []),
       ...(isRestKnown ? ["The rest of the page is as it was on the last run."] : []),
       ...(history && hasOldValues ? [explainOldValues(history)] : []),
     ],
-    isQuiet: report !== ReportMode.ALL && !all.some(differs) && !shortfall,
+    isQuiet: report !== ReportMode.ALL && !all.some(differs) && !shortfall && dated.size === 0,
     shortfall,
   };
 }

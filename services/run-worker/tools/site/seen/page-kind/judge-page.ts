@@ -3,12 +3,15 @@
 
 import { type Portrait, wordsOf } from "./portrait.ts";
 
-export type Verdict = "usual" | "accepted" | "blank" | "sign-in" | "list-gone" | "other-page";
+export type Verdict =
+  "usual" | "accepted" | "blank" | "sign-in" | "robot-check" | "list-gone" | "other-page";
 
 /** With so many shapes in common, two pages are hardly alike by chance. */
 const manyShapes = 4;
 /** A page with less content than this may be an empty list's. */
 const thinSize = 300;
+/** A check for robots explains itself in less than this. An article with a comment form says more. */
+const wallSize = 800;
 
 /** `accepted` holds the pages that the owner has called normal. */
 export function judgePage(
@@ -21,10 +24,15 @@ export function judgePage(
     return isAccepted && !hasList(now) ? "accepted" : "usual";
   if (isAccepted) return "accepted";
   if (now.size === 0) return "blank";
-  // A first read has nothing to be compared with, but a bare sign-in form is no page to brief on.
-  if (!usual)
-    return now.asksForSecret && !hasList(now) && now.size < thinSize ? "sign-in" : "usual";
+  if (!usual) return judgeFirstRead(now);
   return hasList(usual) && !hasList(now) ? "list-gone" : "other-page";
+}
+
+/** A first read has nothing to be compared with. A wall that passed here would be the usual page for good. */
+function judgeFirstRead(page: Portrait): Verdict {
+  if (hasList(page)) return "usual";
+  if (page.asksForSecret && page.size < thinSize) return "sign-in";
+  return page.hasRobotCheck && page.size < wallSize ? "robot-check" : "usual";
 }
 
 export function hasList({ items }: Portrait): boolean {

@@ -13,6 +13,7 @@ export interface Portrait {
   itemShapes: string[];
   controls: number;
   asksForSecret: boolean;
+  hasRobotCheck?: boolean;
   /** The first distinct words of its content. */
   words: string[];
   /** The letters and digits of its content. */
@@ -44,6 +45,7 @@ export function portraitOf(observation: Observation): Portrait {
     itemShapes: outline?.itemShapes ?? [],
     controls: outline?.controls ?? 0,
     asksForSecret: outline?.asksForSecret ?? false,
+    hasRobotCheck: outline?.hasRobotCheck,
     words: wordsOf(content.slice(0, 20_000)).slice(0, maxWords),
     size: content.replace(/[^\p{L}\p{N}\p{Extended_Pictographic}]/gu, "").length,
     items: items.map((item) => fingerprint(item.url || item.text).slice(0, 8)),

@@ -8,7 +8,7 @@ export interface Readings {
 }
 
 /** A date without a year that falls this soon is taken to lie ahead, not nearly a year back. */
-const soonMs = 60 * dayMs;
+export const soonMs = 60 * dayMs;
 
 /**
  * Whether the passing of time alone can have turned `was` into `now`. An age grows and becomes a
@@ -105,7 +105,7 @@ function isSoon(date: WrittenDate, nowMs: number): boolean {
 }
 
 /** How far from now each reading of a date lies. Without a year, it is the nearest such day. */
-function offsetsOf({ readings, year }: WrittenDate, nowMs: number): number[] {
+export function offsetsOf({ readings, year }: WrittenDate, nowMs: number): number[] {
   const thisYear = new Date(nowMs).getUTCFullYear();
   const years = year ? [year] : [thisYear - 1, thisYear, thisYear + 1];
   return readings.map(([month, day]) =>
