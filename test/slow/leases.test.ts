@@ -242,3 +242,36 @@ test("a killed browser service leaves no process, folder or lease behind", async
   expect(await rowsOf("lease", site)).toEqual([]);
   await expect.poll(() => [...processesIn(folder), ...readdirSync(scratch)]).toEqual([]);
 });
+
+test("an owner's slow runs leave leases for another tenant, and for the owner in person", async () => {
+  const answers = [];
+  const page = () => new Response("<p>At last</p>", { headers: { "content-type": "text/html" } });
+  errand.sample.overrides.set("https://x.com/stuck", () => new Promise((give) => answers.push(give)));
+  errand.sample.overrides.set("https://x.com/quick", page);
+  errand.setPrincipal({ tenant: "other" });
+  const other = await errand.apiAs({ tenant: "other" });
+  const quick = { name: "quick", url: "https://x.com/quick", public: true };
+  const theirs = await until(() => other.sites.addSite(quick).catch(() => {}));
+  const theirTask = await errand.addTask({ site: theirs.site }, other);
+  const mine = await addSite(quick.url);
+  const tasks = [];
+  while (tasks.length < 8)
+    tasks.push(await errand.addTask({ site: await addSite("https://x.com/stuck") }));
+
+  errand.model.answerWith(() => say("Read."));
+  const runs = await Promise.all(tasks.map(({ id }) => errand.api.tasks.runTask({ task: id })));
+  await until(() => answers.length >= 6);
+  const [{ run }, { text }] = await Promise.all([
+    errand.runTask(theirTask, other),
+    errand.api.sites.readSite({ site: mine.id }),
+  ]);
+  expect(run.outcome.status).toBe(RunStatus.SUCCEEDED);
+  expect(text).toContain("At last");
+  // No slow load has timed out to make the room.
+  expect(answers).toHaveLength(6);
+
+  errand.sample.overrides.set("https://x.com/stuck", page);
+  for (const give of answers) give(page());
+  for (const { occurrence } of runs)
+    expect((await errand.endOf(occurrence.id)).outcome.status).toBe(RunStatus.SUCCEEDED);
+});

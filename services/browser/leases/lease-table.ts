@@ -18,7 +18,7 @@ export interface Bid {
   id: string;
   profileId: string;
   replica: string;
-  run?: { runId: string; attempt: number };
+  run?: { runId: string; attempt: number; isScheduled?: boolean };
 }
 
 /** A run has one place in each site's line, across all its attempts. */
@@ -47,10 +47,10 @@ export async function stepAside(db: Database, bid: Bid): Promise<void> {
 }
 
 /**
- * Takes the lease if it is free, nobody earlier waits for it, and the replica's `room` is more than
- * earlier waiters can use now. A later attempt of the run that holds it goes ahead of them all.
+ * Takes the lease if it is free and nobody earlier waits for it. A later attempt of the run that holds
+ * it goes ahead of them all.
  */
-export async function takeTurn(db: Database, bid: Bid, room: number): Promise<boolean> {
+export async function takeTurn(db: Database, bid: Bid): Promise<boolean> {
   const { id, profileId, replica, run } = bid;
   const rows = await sql(db)`
     with me as (select * from lease_wait where holder = ${holderOf(bid)} and profile_id = ${profileId}),
@@ -64,10 +64,7 @@ export async function takeTurn(db: Database, bid: Bid, room: number): Promise<bo
         now() + make_interval(secs => ${leaseSeconds})
       from me
       where exists (select from live where run_id = me.holder and profile_id = me.profile_id)
-        or (not exists (select from ahead where profile_id = ${profileId})
-          and ${room} > (
-            select count(distinct profile_id) from ahead
-            where replica = ${replica} and profile_id not in (select profile_id from live)))
+        or not exists (select from ahead where profile_id = ${profileId})
       on conflict (profile_id) do update
         set (id, replica, run_id, attempt, expires_at) =
           (excluded.id, excluded.replica, excluded.run_id, excluded.attempt, excluded.expires_at)

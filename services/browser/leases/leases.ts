@@ -10,6 +10,8 @@ import { findSite } from "../sites/find-site.ts";
 import type { SiteRow } from "../sites/site-row.ts";
 import { Lease, type LeaseParts, leaseLost } from "./lease.ts";
 import * as table from "./lease-table.ts";
+import { Line, type Place } from "./line.ts";
+import type { Taker } from "./shares.ts";
 
 /** When the line stands still for this long, a run gives its worker's slot back, and asks again. */
 const runWaitMs = 3000;
@@ -22,7 +24,7 @@ const keepPageMs = 120_000;
 const upkeepMs = 2000;
 const rememberMs = 600_000;
 
-interface Holding {
+interface Holding extends Taker {
   lease: Lease;
   /** Ends the lease here by the time that another replica may take it, unless it is renewed. */
   lapse: NodeJS.Timeout;
@@ -42,6 +44,7 @@ export class Leases {
   /** The run and site of each recent lease, so that a late call can be told why its lease ended. */
   private readonly past = new Map<string, { runId?: string; siteId: string }>();
   private readonly events = new EventEmitter().setMaxListeners(0);
+  private readonly line: Line;
   private lastChange: Promise<unknown> = Promise.resolve();
 
   private constructor(
@@ -50,6 +53,7 @@ export class Leases {
     private readonly settings: BrowserSettings,
   ) {
     this.replica = settings.ERRAND_REPLICA_ADDRESS;
+    this.line = new Line(settings.ERRAND_MAX_LEASES);
   }
 
   static async start(runtime: Runtime, parts: Parts, settings: BrowserSettings): Promise<Leases> {
@@ -68,8 +72,22 @@ export class Leases {
    * one. The lease has the site as it is after the wait.
    */
   async acquire(site: SiteRow, run?: table.Bid["run"], signal?: AbortSignal): Promise<Lease> {
-    const { db } = this.runtime;
     const bid = { id: randomUUID(), profileId: site.id, replica: this.replica, run };
+    const place = this.line.join(site, bid);
+    const lease = await this.awaitTurn(place, bid, signal).finally(() => this.line.leave(place));
+    if (lease) return lease;
+    if (!run || signal?.aborted) await table.stepAside(this.runtime.db, bid);
+    throw refusal(
+      "PROFILE_BUSY",
+      place.isBehindAnother
+        ? `${site.name} is in use by a run or a sign-in. Try again in a moment.`
+        : "As many sites are in use as ERRAND_MAX_LEASES allows. Try again in a moment.",
+    );
+  }
+
+  private async awaitTurn(place: Place, bid: table.Bid, signal?: AbortSignal) {
+    const { db } = this.runtime;
+    const [{ site }, { run }] = [place, bid];
     const since = performance.now();
     let movedAt = since;
     const mayWait = () =>
@@ -81,18 +99,12 @@ export class Leases {
         shownAt = performance.now();
         if (!(await table.standInLine(db, bid))) await findSite(db, site, site.id);
       }
-      const lease = await this.oneAtATime(() => this.take(site, bid));
+      const lease = await this.oneAtATime(() => this.take(place, bid));
       if (lease) return lease;
       if ((await this.lineMoves(site)) || (run && this.isAtWork(run.runId)))
         movedAt = performance.now();
     } while (mayWait() && !signal?.aborted);
-    if (!run || signal?.aborted) await table.stepAside(db, bid);
-    throw refusal(
-      "PROFILE_BUSY",
-      this.isFull
-        ? "As many sites are in use as ERRAND_MAX_LEASES allows. Try again in a moment."
-        : `${site.name} is in use by a run or a sign-in. Try again in a moment.`,
-    );
+    return undefined;
   }
 
   /** An owner's own lease, for the length of `use`. `signal` gives up the wait for it. */
@@ -146,7 +158,7 @@ export class Leases {
   /** Rests until a lease is freed or it is time to ask again. Says whether this site's turn has come nearer. */
   private lineMoves({ id }: SiteRow): Promise<boolean> {
     const isHeld = [...this.held.values()].some(({ lease }) => lease.site.id === id);
-    const signal = AbortSignal.timeout(this.isFull ? 4 * askAgainMs : askAgainMs);
+    const signal = AbortSignal.timeout(askAgainMs);
     return once(this.events, "freed", { signal }).then(
       ([freedId]) => !isHeld || freedId === id,
       () => false,
@@ -158,10 +170,6 @@ export class Leases {
     return [...this.held.values()].some(({ lease, isKept }) => lease.runId === runId && !isKept);
   }
 
-  private get isFull(): boolean {
-    return this.held.size >= this.settings.ERRAND_MAX_LEASES;
-  }
-
   /** Keeps the count of leases true from the moment that it is read until the table has changed. */
   private oneAtATime<Result>(change: () => Promise<Result>): Promise<Result> {
     const result = this.lastChange.then(change);
@@ -169,12 +177,15 @@ export class Leases {
     return result;
   }
 
-  private async take(stale: SiteRow, bid: table.Bid): Promise<Lease | undefined> {
+  private async take(place: Place, bid: table.Bid): Promise<Lease | undefined> {
     const { db } = this.runtime;
-    const earlier = [...this.held.values()].find(({ lease }) => lease.site.id === stale.id);
-    const room = this.settings.ERRAND_MAX_LEASES - this.held.size + (earlier ? 1 : 0);
-    if (room <= 0 || !(await table.takeTurn(db, bid, room))) return undefined;
-    const site = await findSite(db, stale, stale.id);
+    const holdings = [...this.held.values()];
+    const earlier = holdings.find(({ lease }) => lease.site.id === bid.profileId);
+    if (!earlier && !this.line.hasRoomFor(place, holdings)) return undefined;
+    place.isBehindAnother = !(await table.takeTurn(db, bid));
+    if (place.isBehindAnother) return undefined;
+    this.line.leave(place);
+    const site = await findSite(db, place.site, bid.profileId);
     const kept = earlier && this.handOver(earlier, site, bid);
     const lease = kept ?? new Lease(this.parts, bid.id, site, bid.run?.runId);
     const lapse = setTimeout(
@@ -182,7 +193,7 @@ export class Leases {
       table.leaseSeconds * 1000,
     );
     countLease({ holder: bid.run ? "run" : "owner" });
-    this.held.set(bid.id, { lease, lapse, idleAt: this.nextIdleAt() });
+    this.held.set(bid.id, { lease, party: place.party, lapse, idleAt: this.nextIdleAt() });
     return lease;
   }
 
@@ -219,6 +230,7 @@ export class Leases {
     if (!holding) return undefined;
     clearTimeout(holding.lapse);
     this.held.delete(id);
+    this.line.noteServed(holding);
     this.past.set(id, { runId: holding.lease.runId, siteId: holding.lease.site.id });
     setTimeout(() => this.past.delete(id), rememberMs).unref();
     return holding.lease;

@@ -15,11 +15,12 @@ export function createLeaseRpc(service: BrowserService): ServiceImpl<typeof Leas
     },
 
     async acquireLease(request, { signal }) {
-      const { site } = await checkRun(service, request);
+      const { site, seed } = await checkRun(service, request);
       const holder =
         request.preferHolder && (await replicaOfRun(service.db, request.runId, site.id));
       if (holder && holder !== leases.replica) return { replica: holder };
-      const lease = await leases.acquire(site, request, signal);
+      const run = { runId: request.runId, attempt: request.attempt, isScheduled: !!seed.task };
+      const lease = await leases.acquire(site, run, signal);
       // Nobody is left to hear of it.
       if (signal.aborted) await leases.release(lease.id);
       return { leaseId: lease.id, replica: leases.replica };

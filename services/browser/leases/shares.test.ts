@@ -1,0 +1,33 @@
+import { expect, test } from "vitest";
+import { admit } from "./shares.ts";
+
+/** One letter for each, which names its party. They asked in this order, a millisecond apart. */
+const takers = (letters) => [...letters].map((party, since) => ({ party, since }));
+const admitted = (waiting, holding, max = 8) =>
+  admit(takers(waiting), takers(holding), max)
+    .map(({ party }) => party)
+    .join("");
+
+test("one party cannot take the last quarter, which goes to those that hold none", () => {
+  expect(admitted("aaaaaaaa", "")).toBe("aaaaaa");
+  expect(admitted("aabbcd", "aaaaaa")).toBe("bc");
+  expect(admitted("d", "aaaaaabc")).toBe("");
+});
+
+test("the party that holds the fewest goes first, however late it asked", () => {
+  expect(admitted("aaabbb", "aaab")).toBe("bb");
+  expect(admitted("aaaaaabbbbbb", "")).toBe("ababab");
+});
+
+test("a cap too small to have a quarter is shared by order alone", () => {
+  expect(admitted("aaa", "", 2)).toBe("aa");
+  expect(admitted("aab", "a", 2)).toBe("b");
+  expect(admitted("ba", "", 1)).toBe("b");
+});
+
+test("a party that was just served goes on, until another has waited twenty seconds", () => {
+  const next = (servedAt) =>
+    admit([{ party: "a", since: 0, servedAt }, { party: "b", since: 1000 }], [], 1)[0].party;
+  expect(next(15_000)).toBe("a");
+  expect(next(22_000)).toBe("b");
+});
