@@ -111,13 +111,15 @@ async function comparePages(readers, context) {
     const kept = new Set(wordsOf(withoutRefs(text)));
     const words = wordsOf(visible.text);
     const urls = new Set(Object.values(links));
+    const lost = visible.links.filter((link) => !urls.has(link));
+    for (const link of lost) console.log(`Not among the links of ${name}: ${link}`);
     rows[name] = Object.assign(row, {
       "bare text": countTokens(visible.text),
       Errand: countTokens(text),
       words: words.length,
       "words lost": words.filter((word) => !kept.has(word)).length,
       links: visible.links.length,
-      "links lost": visible.links.filter((link) => !urls.has(link)).length,
+      "links lost": lost.length,
     });
     for (const [column, value] of Object.entries(row)) total[column] = (total[column] ?? 0) + value;
   }

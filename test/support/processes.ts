@@ -25,8 +25,11 @@ export function processesMentioning(text) {
 
 /** A process and all below it. */
 export function processTree(pid) {
-  const children = unlessGone(() =>
-    readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").split(" ").filter(Boolean),
+  // Each thread has its own children, and Chromium starts some of its processes from another.
+  const children = unlessGone(() => readdirSync(`/proc/${pid}/task`)).flatMap((thread) =>
+    unlessGone(() =>
+      readFileSync(`/proc/${pid}/task/${thread}/children`, "utf8").split(" ").filter(Boolean),
+    ),
   );
   return [Number(pid), ...children.flatMap(processTree)];
 }
