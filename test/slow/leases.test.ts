@@ -246,7 +246,10 @@ test("a killed browser service leaves no process, folder or lease behind", async
 test("an owner's slow runs leave leases for another tenant, and for the owner in person", async () => {
   const answers = [];
   const page = () => new Response("<p>At last</p>", { headers: { "content-type": "text/html" } });
-  errand.sample.overrides.set("https://x.com/stuck", () => new Promise((give) => answers.push(give)));
+  errand.sample.overrides.set(
+    "https://x.com/stuck",
+    () => new Promise((give) => answers.push(give)),
+  );
   errand.sample.overrides.set("https://x.com/quick", page);
   errand.setPrincipal({ tenant: "other" });
   const other = await errand.apiAs({ tenant: "other" });

@@ -51,7 +51,7 @@ export async function stepAside(db: Database, bid: Bid): Promise<void> {
  * it goes ahead of them all.
  */
 export async function takeTurn(db: Database, bid: Bid): Promise<boolean> {
-  const { id, profileId, replica, run } = bid;
+  const { id, profileId, run } = bid;
   const rows = await sql(db)`
     with me as (select * from lease_wait where holder = ${holderOf(bid)} and profile_id = ${profileId}),
     live as (select * from lease where expires_at > now()),

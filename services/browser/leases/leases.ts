@@ -181,9 +181,9 @@ export class Leases {
     const { db } = this.runtime;
     const holdings = [...this.held.values()];
     const earlier = holdings.find(({ lease }) => lease.site.id === bid.profileId);
-    if (!earlier && !this.line.hasRoomFor(place, holdings)) return undefined;
-    place.isBehindAnother = !(await table.takeTurn(db, bid));
-    if (place.isBehindAnother) return undefined;
+    const hasRoom = !!earlier || this.line.hasRoomFor(place, holdings);
+    place.isBehindAnother = hasRoom && !(await table.takeTurn(db, bid));
+    if (!hasRoom || place.isBehindAnother) return undefined;
     this.line.leave(place);
     const site = await findSite(db, place.site, bid.profileId);
     const kept = earlier && this.handOver(earlier, site, bid);

@@ -27,7 +27,14 @@ test("a cap too small to have a quarter is shared by order alone", () => {
 
 test("a party that was just served goes on, until another has waited twenty seconds", () => {
   const next = (servedAt) =>
-    admit([{ party: "a", since: 0, servedAt }, { party: "b", since: 1000 }], [], 1)[0].party;
+    admit(
+      [
+        { party: "a", since: 0, servedAt },
+        { party: "b", since: 1000 },
+      ],
+      [],
+      1,
+    )[0].party;
   expect(next(15_000)).toBe("a");
   expect(next(22_000)).toBe("b");
 });
