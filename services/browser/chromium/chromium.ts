@@ -60,6 +60,7 @@ export class Chromium {
         this.cleanedUp = this.cleanedUp.then(() => gone);
         this.runtime.log.info({ tenant }, "Chromium stopped");
       },
+      () => this.running.size > Math.max(1, this.settings.ERRAND_MAX_LEASES / 2),
     );
     this.started.set(tenant, browser);
     return browser;

@@ -18,7 +18,10 @@ export async function restoreState(
 ): Promise<Set<Origin>> {
   const unvisited = new Set(state.origins.filter((one) => one.origin === home && canSeed(one)));
   const origins = state.origins.filter((origin) => !unvisited.has(origin));
-  await page.context().setStorageState({ cookies: state.cookies, origins });
+  const { cookies } = state;
+  // The context is new, so it needs none of the clearing that setting a whole state begins with.
+  if (origins.length === 0) await page.context().addCookies(cookies);
+  else await page.context().setStorageState({ cookies, origins });
   await Promise.all([...unvisited].map((one) => seed(page, one, () => unvisited.delete(one))));
   return unvisited;
 }

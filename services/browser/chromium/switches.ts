@@ -29,6 +29,12 @@ const disabledFeatures = [
   "SpareRendererForSitePerProcess",
 ];
 
+/**
+ * Most pages are open for a second or two, too briefly for optimised code to repay its compiling. So V8
+ * waits ten times as long as usual before it optimises a function.
+ */
+const lateOptimising = "--invocation-count-for-maglev=5000 --invocation-count-for-turbofan=30000";
+
 export function switchesFor(settings: BrowserSettings): string[] {
   return [
     `--disable-features=${disabledFeatures.join(",")}`,
@@ -38,7 +44,7 @@ export function switchesFor(settings: BrowserSettings): string[] {
     "--mute-audio",
     // Only the proxy looks names up.
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-    `--js-flags=--max-old-space-size=${settings.ERRAND_PAGE_MEMORY_MB}`,
+    `--js-flags=--max-old-space-size=${settings.ERRAND_PAGE_MEMORY_MB} ${lateOptimising}`,
     ...(settings.ERRAND_XVFB ? [] : ["--window-position=-32000,-32000"]),
   ];
 }

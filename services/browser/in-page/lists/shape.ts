@@ -31,12 +31,20 @@ export const shapeOf = perBox((box): Shape => {
   return shape;
 });
 
+const maxClassLength = 2000;
+
+/** A page has few class attributes, each on many elements. */
+const parsedClasses = new Map<string, string[]>();
+
 /** Without their digits, which are an id or a position. */
-export const classesOf = perBox(({ element }) =>
-  element.classList.length > 0
-    ? element.classList.value.replace(/\d+/g, "").trim().split(/\s+/)
-    : [],
-);
+export const classesOf = perBox(({ element }) => {
+  const value = element.getAttribute("class")?.slice(0, maxClassLength) ?? "";
+  if (parsedClasses.size > 10_000) parsedClasses.clear();
+  const classes =
+    parsedClasses.get(value) ?? (value.trim() ? value.replace(/\d+/g, "").trim().split(/\s+/) : []);
+  parsedClasses.set(value, classes);
+  return classes;
+});
 
 /** Boxes of different kinds are never the same thing, however alike they are inside. */
 export function kindOf(box: Box): string {
