@@ -1,4 +1,5 @@
 import { type Block, ListEnd, type Observation } from "#proto/errand/browser/v1/observation";
+import { describeCuts } from "./cuts.ts";
 import { foldCounters } from "./fold-counters.ts";
 import { untrusted } from "./untrusted.ts";
 
@@ -27,13 +28,15 @@ export interface RenderedPage {
  * `site read` shows the same text. `notes` are Errand's own words, and stand outside the mark.
  */
 export function renderPages(
-  { url, title, blocks, listEnd, cut }: Observation,
+  { url, title, blocks, listEnd, cut, cuts }: Observation,
   pageTokens = maxPageTokens,
   notes: string[] = [],
   firstPageTokens = pageTokens,
 ): RenderedPage[] {
   const shownUrl = url.slice(0, maxShownUrl).replace(/["<>]/g, encodeURIComponent);
-  const frame = frameTokens({ url, title }, notes);
+  // On every page, since a model may never ask for the last.
+  const allNotes = cut ? [...notes, describeCuts(cuts)] : notes;
+  const frame = frameTokens({ url, title }, allNotes);
   const roomIn = (tokens: number) => Math.max(tokens - frame, minBodyTokens);
   const pages = paginate(blocks, roomIn(firstPageTokens), roomIn(pageTokens));
   return pages.map((page, index) => {
@@ -41,9 +44,8 @@ export function renderPages(
     const isLast = index === pages.length - 1;
     const lines = [
       untrusted([title, ...foldCounters(page.lines)].join("\n"), ` url="${shownUrl}"${part}`),
-      ...notes,
+      ...allNotes,
       isLast && listEndNotes.get(listEnd),
-      isLast && cut && "The page is too large, and its end was not read.",
     ];
     return { text: lines.filter(Boolean).join("\n"), blocks: page.blocks };
   });
@@ -52,7 +54,8 @@ export function renderPages(
 /** The least room in which an observation is one page. */
 export function tokensNeeded(observation: Observation, notes: string[]): number {
   const body = observation.blocks.reduce((sum, { text }) => sum + estimateTokens(text) + 1, 0);
-  return frameTokens(observation, notes) + body;
+  const cutNote = observation.cut ? [describeCuts(observation.cuts)] : [];
+  return frameTokens(observation, [...notes, ...cutNote]) + body;
 }
 
 function frameTokens({ url, title }: Pick<Observation, "url" | "title">, notes: string[]): number {

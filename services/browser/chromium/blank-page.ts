@@ -4,6 +4,7 @@ import { assertDefined } from "#api/assert-defined";
 import type { Route } from "../egress/egress.ts";
 import { startProxy } from "../egress/proxy.ts";
 import type { Launched } from "./launch.ts";
+import { limitLayout, setAsideAttribute } from "./limit-layout.ts";
 import type { Receiver, Ruling, WindowRequest } from "./navigation-guard.ts";
 import { unlessGone } from "./unless-gone.ts";
 
@@ -39,6 +40,7 @@ export async function openBlankPage({ browser, rules }: Launched): Promise<Blank
   }
   async function open(): Promise<BlankPage> {
     const context = await opening;
+    await context.addInitScript(limitLayout, setAsideAttribute);
     const page = await context.newPage();
     const session = await context.newCDPSession(page);
     const { targetInfo } = await session.send("Target.getTargetInfo");

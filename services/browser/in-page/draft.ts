@@ -46,6 +46,9 @@ export interface Paging {
   last?: { url: string; pagesAhead: number };
 }
 
+/** As the proto's Cut. */
+export type DraftCut = "end" | "elements" | "text" | "options" | "frames";
+
 export interface Draft {
   /** Another after each load. */
   documentId: number;
@@ -66,6 +69,7 @@ export interface Draft {
   /** It has little content of its own, so a large frame is taken for the page itself. */
   isShell: boolean;
   outline: DraftOutline | undefined;
+  cuts: DraftCut[];
 }
 
 /** Made of control characters, which page text never holds. */
@@ -74,3 +78,9 @@ export function mark(target: number): string {
 }
 
 export const marks = new RegExp(mark(0).replace("0", "(\\d+)"), "g");
+
+/** For the start of a text, which may end inside a mark. */
+export function withoutBrokenMark(text: string): string {
+  const opening = text.lastIndexOf("\u0001");
+  return opening > text.lastIndexOf("\u0002") ? text.slice(0, opening) : text;
+}

@@ -1,6 +1,7 @@
 // Runs inside the page, in an isolated world. Built into dist/in-page.js.
 import { assertDefined } from "#api/assert-defined";
 import { Reading, type ReadOptions } from "./reading/reading.ts";
+import { loadLazyFrames } from "./reading/waiting.ts";
 
 export { aimThrough } from "./acting/aim.ts";
 export { findOption, isOpen, takeFilter } from "./acting/combobox.ts";
@@ -31,6 +32,7 @@ let current: { reading: Reading; url: string } | undefined;
 /** Starts an observation, which ends the one before. */
 export async function begin(options: ReadOptions): Promise<void> {
   if (current?.url === location.href) await current.reading.rewind();
+  if (!options.isAside) await loadLazyFrames();
   current = { reading: new Reading(options), url: location.href };
 }
 

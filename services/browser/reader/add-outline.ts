@@ -4,6 +4,9 @@ import { type Observation, OutlineSchema } from "#proto/errand/browser/v1/observ
 import type { DraftOutline } from "../in-page/reading/outline.ts";
 import type { Drafted } from "./draft-page.ts";
 
+/** Every block is searched for in the periphery. Past this much of it, blocks count as content. */
+const maxPeripheryLength = 50_000;
+
 /** Gives an observation the outline of its main document, and marks the blocks around its content. */
 export function addOutline(observation: Observation, top: Drafted): void {
   const outlines = outlinesIn(top);
@@ -15,7 +18,10 @@ export function addOutline(observation: Observation, top: Drafted): void {
   const hasRobotCheck = outlines.some((outline) => outline.hasRobotCheck);
   observation.outline = create(OutlineSchema, { ...main, asksForSecret, hasRobotCheck });
 
-  const periphery = squash(outlines.map((outline) => outline.periphery).join(""));
+  const periphery = squash(outlines.map((outline) => outline.periphery).join("")).slice(
+    0,
+    maxPeripheryLength,
+  );
   const content = squash(outlines.map((outline) => outline.content).join(""));
   for (const block of observation.blocks.filter(({ item }) => !item)) {
     const text = squash(withoutRefs(block.text));

@@ -3,6 +3,7 @@ import { defuseRefs } from "#observation/refs";
 import {
   type Block,
   BlockSchema,
+  Cut,
   ItemSchema,
   ListEnd,
   ObservationSchema,
@@ -15,9 +16,15 @@ import { addOutline } from "./add-outline.ts";
 import type { Drafted } from "./draft-page.ts";
 import type { PagedItem, PagedList } from "./follow-pages.ts";
 import type { Refs } from "./refs.ts";
+import { Room } from "./room.ts";
 
-/** Keeps an observation well inside one RPC message. */
-const maxBytes = 2_000_000;
+const cutKinds = {
+  end: Cut.END,
+  elements: Cut.ELEMENTS,
+  text: Cut.TEXT,
+  options: Cut.OPTIONS,
+  frames: Cut.FRAMES,
+};
 
 const listEnds = {
   complete: ListEnd.COMPLETE,
@@ -45,18 +52,13 @@ export function assemble(top: Drafted, list: PagedList, revision: string, refs: 
     gapIndex: list.gapIndex,
   });
   observation.title = `${defuseRefs(title)}[${pageRef}]`;
-  let bytes = 0;
-  for (const block of blocksOf(top, refs, [...list.items])) {
+  const room = new Room(refs);
+  for (const block of blocksOf(top, refs, room, [...list.items])) {
     if (block.rowId) block.rowId = hash(`${withoutSecrets(url)} ${block.rowId}`);
-    const room = maxBytes - bytes - refs.bytes;
-    // An item's text is there three times: as the block's, as its own, and as its phrases.
-    bytes += Buffer.byteLength(block.text) * (block.item ? 3 : 1) + 60;
-    observation.cut = bytes + refs.bytes > maxBytes;
-    if (observation.cut && block.item) break;
-    if (observation.cut) block.text = block.text.slice(0, Math.max(0, room / 3)).toWellFormed();
     observation.blocks.push(block);
-    if (observation.cut) break;
   }
+  observation.cuts = [...room.cuts].map((cut) => cutKinds[cut]);
+  observation.cut = room.cuts.size > 0;
   observation.links = refs.links;
   observation.fingerprints = refs.fingerprints;
   observation.nextRef = refs.next;
@@ -65,25 +67,47 @@ export function assemble(top: Drafted, list: PagedList, revision: string, refs: 
 }
 
 /** All of `items`, whichever page each is from, stand where the first page has its own. */
-function* blocksOf(document: Drafted, refs: Refs, items: PagedItem[] = []): Generator<Block> {
+function* blocksOf(
+  document: Drafted,
+  refs: Refs,
+  room: Room,
+  items: PagedItem[] = [],
+): Generator<Block> {
+  function* fitted(draftBlock: DraftBlock, from: Drafted) {
+    for (const cut of from.draft.cuts) room.cuts.add(cut);
+    const fitting = room.fit(draftBlock, from.draft.targets);
+    if (!fitting) return;
+    const block = finishBlock(fitting, from, refs, room);
+    room.take(block);
+    yield block;
+  }
+  for (const cut of document.draft.cuts) room.cuts.add(cut);
   const own = document.draft.blocks.filter(({ item }) => item);
   for (const block of document.draft.blocks) {
-    const [only] = [...block.text.matchAll(marks)];
+    if (room.isFull) return;
+    const [only] = block.text.matchAll(marks);
     const frame = only?.[0] === block.text && document.frames.get(Number(only[1]));
     if (block.item) {
       const count = block === own.at(-1) ? items.length : Number(items[0]?.block === block);
-      for (const item of items.splice(0, count)) yield finishBlock(item.block, item.document, refs);
-    } else if (frame) yield* blocksOf(frame, refs, items);
-    else yield finishBlock(block, document, refs);
+      for (const item of items.splice(0, count)) yield* fitted(item.block, item.document);
+    } else if (frame) yield* blocksOf(frame, refs, room, items);
+    else yield* fitted(block, document);
   }
 }
 
-function finishBlock({ text, item, rowId }: DraftBlock, document: Drafted, refs: Refs): Block {
+function finishBlock(
+  { text, item, rowId }: DraftBlock,
+  document: Drafted,
+  refs: Refs,
+  room: Room,
+): Block {
   const write = (target: number): string => {
     if (!document.frames.has(target)) return refs.write(document, target);
     const frame = document.frames.get(target);
     if (!frame) return "(a frame that could not be read)";
-    return [...blocksOf(frame, refs)].map((block) => block.text.replaceAll("\n", " ")).join(" | ");
+    return [...blocksOf(frame, refs, room)]
+      .map((block) => block.text.replaceAll("\n", " "))
+      .join(" | ");
   };
   const lead = item && (item.permalink === undefined ? "[-]" : write(item.permalink));
   const body = defuseRefs(text).replace(marks, (_, target: string) => write(Number(target)));

@@ -5,7 +5,7 @@ import { type Draft, type DraftBlock, type DraftPhrase, mark } from "../in-page/
 
 const maxTitleLength = 200;
 const maxUrlLength = 4096;
-/** More than an observation can hold, so that it is the observation that says where it was cut. */
+/** More than an observation can hold. */
 const maxLines = 40_000;
 
 export interface ItemChoice {
@@ -41,6 +41,7 @@ export function draftDocument(content: Content, labels: FileLabels, choice: Item
     growsAtEnd: false,
     template: [],
     isShell: false,
+    cuts: lines.length > maxLines ? ["end"] : [],
     outline: {
       shapes: content.shapes,
       itemShapes: hasItems ? [`${content.shapes[0]} item`] : [],

@@ -21,8 +21,17 @@ export interface Read {
   deadline: number;
 }
 
+/** Where a document stands among the frames of its page. */
+interface Nesting {
+  depth: number;
+  /** All documents around it are the site's own. Advertisements nest their frames under other hosts. */
+  inOwn: boolean;
+  page: { url: string; framesLeft: number };
+}
+
 const frameMs = 5000;
-const maxFrames = 20;
+/** Of one page, at all depths together. */
+const maxFrames = 50;
 const maxFrameDepth = 3;
 /** A page that polls always has a request open, so only this many are waited for in vain. */
 const maxAnswersAwaited = 6;
@@ -34,7 +43,8 @@ const maxScriptRedirects = 3;
 export async function draftPage(page: Page, read: Read, options: ReadOptions): Promise<Drafted> {
   for (let redirects = 0; ; redirects++) {
     try {
-      return await draftDocument(await World.of(page), read, options, 0);
+      const nesting = { depth: 0, inOwn: true, page: { url: page.url(), framesLeft: maxFrames } };
+      return await draftDocument(await World.of(page), read, options, nesting);
     } catch (error) {
       if (page.isClosed() || !/context|navigated/i.test(String(error))) throw error;
       if (redirects === maxScriptRedirects)
@@ -48,33 +58,50 @@ async function draftDocument(
   world: World,
   read: Read,
   options: ReadOptions,
-  depth: number,
+  nesting: Nesting,
 ): Promise<Drafted> {
   await world.call("begin", options);
   const isCutOff = await gather(world, read);
   if (options.forActing) await world.noteListeners();
   const draft = await world.call("finish");
   if (isCutOff) draft.listEnd = "deadline";
+  return { world, draft, frames: await draftFrames({ world, draft }, read, options, nesting) };
+}
 
+/** Notes a cut in `draft` for each frame that is left out and may hold content. */
+async function draftFrames(
+  { world, draft }: Omit<Drafted, "frames">,
+  read: Read,
+  options: ReadOptions,
+  { depth, inOwn, page }: Nesting,
+): Promise<Drafted["frames"]> {
+  // A frame that a page fills itself has no host.
+  const host = URL.parse(draft.url)?.host;
+  const isOwn = inOwn && (depth === 0 || !host || host === URL.parse(page.url)?.host);
   const readFrame = async (target: number, inFrame: ReadOptions) => {
     const inner = await world.frame(assertDefined(draft.nodes[target]).id);
-    return inner && draftDocument(inner, read, inFrame, depth + 1);
+    return inner && draftDocument(inner, read, inFrame, { depth: depth + 1, inOwn: isOwn, page });
   };
-  const frames = draft.targets.flatMap((target, index) =>
-    "frame" in target ? [{ target: index, large: target.large }] : [],
-  );
+  const frames = draft.targets
+    .flatMap((target, index) => ("frame" in target ? [{ target: index, large: target.large }] : []))
+    .sort((a, b) => Number(b.large) - Number(a.large));
   // A page with little of its own may be only the surround of a large frame, which then has the list.
   const content = draft.isShell && !draft.listEnd ? frames.find(({ large }) => large) : undefined;
-  const drafts = frames.map(async (frame, count) => {
-    if (count >= maxFrames || depth >= maxFrameDepth) return [frame.target, undefined] as const;
+  const drafts = frames.map(async (frame) => {
+    if (depth >= maxFrameDepth || page.framesLeft-- <= 0) {
+      if (isOwn || frame.large) draft.cuts.push("frames");
+      return [frame.target, undefined] as const;
+    }
     const isAside = options.isAside || frame !== content;
     // A frame that hangs or goes away must not take its page with it.
     const limitMs = frameMs + (isAside ? 0 : Math.max(0, read.deadline - performance.now()));
     const reading = readFrame(frame.target, { ...options, isAside }).catch(() => undefined);
-    const late = sleep(limitMs, undefined, { ref: false });
-    return [frame.target, await Promise.race([reading, late])] as const;
+    const drafted = await Promise.race([reading, sleep(limitMs, "late" as const, { ref: false })]);
+    if (drafted !== "late") return [frame.target, drafted] as const;
+    if (frame.large) draft.cuts.push("frames");
+    return [frame.target, undefined] as const;
   });
-  return { world, draft, frames: new Map(await Promise.all(drafts)) };
+  return new Map(await Promise.all(drafts));
 }
 
 /** Lets the page gather, again after each answer that it was waiting for. True if its feed was cut off. */

@@ -137,3 +137,18 @@ test("price and stock in JSON-LD and microdata are read, and no other hidden dat
     "# Teapot",
   ]);
 });
+
+test("a link that only a script works is a link to a reader that cannot click, and a button to one that can", async () => {
+  const html = '<p>Dark mode is <a href="#">one click away</a> for everyone.</p>';
+  const { text, links } = await read(html);
+  expect(links[/one click away\[(\d+)\]/.exec(text)[1]]).toMatch(/\/#$/);
+  expect((await read(html, { forActing: true })).text).toMatch(/one click away\[button\d+\]/);
+});
+
+test("reads a lazy frame far down the page", async () => {
+  served.set("/prices", "<p>Tickets cost 12 EUR</p>");
+  const { text } = await read(
+    '<p style="height: 30000px">Top</p><iframe loading="lazy" src="/prices"></iframe>',
+  );
+  expect(text).toContain("Tickets cost 12 EUR");
+});

@@ -1,3 +1,6 @@
+import { leadsNowhere } from "#observation/leads-nowhere";
+import { setAsideAttribute } from "../../chromium/limit-layout.ts";
+import { Look, maxOptions } from "./look.ts";
 import { isIconName, isStruck, signBefore, strike } from "./typography.ts";
 import { isConcealed, showsText } from "./visibility.ts";
 
@@ -18,6 +21,8 @@ export interface Box {
   children: (Box | string)[];
   /** Characters of text within. */
   size: number;
+  /** What `perBox` has worked out. A copy of a box is not its `owner`, and starts afresh. */
+  known: { owner: Box; values: { value: unknown }[] } | undefined;
 }
 
 const unread = new Set(["script", "style", "noscript", "template", "head", "title", "desc"]);
@@ -26,25 +31,32 @@ const opaque = new Set(["select", "textarea", "iframe", "video", "audio", "canva
 const ownLine = /^(h[1-6]|p|li|tr|article)$/;
 const emoji = /^(?:\p{Extended_Pictographic}|\p{Emoji_Component})+$|^:\w+:$/u;
 const maxUrlLength = 4096;
-/** A link with such an address is a button, whose work a script does. */
-const leadsNowhere = /^\s*#(|#+|!|0|_|;|none|null|void|nogo|javascript.*)\s*$/;
+const maxRoleLength = 100;
+/**
+ * All that works on boxes is recursive, so the tree is kept shallow: below `maxDepth`, only the innermost
+ * `maxHeight` levels stay boxes. HTML's parser stops nesting at 512, and only a script goes deeper.
+ */
+const maxDepth = 520;
+const maxHeight = 30;
 
 /** What a box takes over from those around it. */
 interface Setting {
   inRow: boolean;
   struck: boolean;
+  depth: number;
 }
 
+/** `look` says afterwards what was left out of a document that is too large. */
 export function boxOf(
   element: Element,
-  { inRow, struck }: Setting = { inRow: false, struck: false },
+  look = new Look(),
+  { inRow, struck, depth }: Setting = { inRow: false, struck: false, depth: 0 },
 ): Box | undefined {
   const tag = element.localName;
-  if (unread.has(tag)) return undefined;
-  const style = getComputedStyle(element);
-  if (isConcealed(element, style)) return undefined;
+  const style = styleIfRead(element, look);
+  if (!style) return undefined;
   const startsStrike = !struck && isStruck(style);
-  const children = childrenOf(element, style, struck || startsStrike);
+  const children = childrenOf(element, style, look, struck || startsStrike, depth);
   const [only] = children;
   const sign =
     children.length === 1 && typeof only === "string"
@@ -59,7 +71,7 @@ export function boxOf(
   return adopt({
     element,
     tag,
-    role: element.getAttribute("role") ?? "",
+    role: element.getAttribute("role")?.slice(0, maxRoleLength) ?? "",
     flow,
     floating: style.position === "absolute",
     shown,
@@ -67,6 +79,7 @@ export function boxOf(
     parent: undefined,
     children,
     size,
+    known: undefined,
   });
 }
 
@@ -83,27 +96,96 @@ export function sizeOf(children: Box["children"]): number {
   );
 }
 
-function childrenOf(element: Element, style: CSSStyleDeclaration, struck: boolean) {
-  if (opaque.has(element.localName) || isDrawing(element) || style.contentVisibility === "hidden")
-    return [];
+function styleIfRead(element: Element, look: Look): CSSStyleDeclaration | undefined {
+  if (unread.has(element.localName)) return undefined;
+  const style = getComputedStyle(element);
+  if (!isConcealed(element, style)) return look.takesElement() ? style : undefined;
+  const setAside = element.getAttribute(setAsideAttribute);
+  if (setAside) look.cuts.add(setAside === "text" ? "text" : "elements");
+  return undefined;
+}
+
+function childrenOf(
+  element: Element,
+  style: CSSStyleDeclaration,
+  look: Look,
+  struck: boolean,
+  depth: number,
+): Box["children"] {
+  if (element instanceof HTMLSelectElement && element.length > maxOptions) look.cuts.add("options");
+  if (isSealed(element, style)) return [];
   if (element instanceof HTMLImageElement)
-    return emoji.test(element.alt) && showsText(element, style) ? [element.alt] : [];
+    return emoji.test(element.alt) && showsText(element, style, look) ? [element.alt] : [];
+  if (!element.firstChild && !element.shadowRoot && element.localName !== "slot") return [];
   const inRow = style.display.endsWith("flex") && style.flexDirection.startsWith("row");
+  const setting = { inRow, struck, depth: depth + 1 };
+  if (depth === maxDepth) return flatChildrenOf(element, look, setting);
   const children: Box["children"] = [];
   let readable: boolean | undefined;
   for (const node of renderedNodes(element)) {
     if (node instanceof Element) {
-      const box = boxOf(node, { inRow, struck });
+      const box = boxOf(node, look, setting);
       if (box) children.push(box);
     } else if (node instanceof Text) {
-      if (node.data.trim()) readable ??= showsText(element, style);
-      const isRead = readable !== false && !isIconName(node.data, element, style);
-      let text = isRead ? clean(node.data) : " ";
-      if (style.whiteSpaceCollapse === "collapse") text = text.replace(/\s+/g, " ");
-      children.push(struck ? strike(text) : text);
+      if (node.data.trim()) readable ??= showsText(element, style, look);
+      children.push(readable === false ? " " : wordsIn(node, element, style, look, struck));
     }
   }
   return children;
+}
+
+/** All that an element holds, in order, with each tall wrapper replaced by its contents on a new line. */
+function flatChildrenOf(element: Element, look: Look, setting: Setting): Box["children"] {
+  const children: Box["children"] = [];
+  const open = [{ holder: element, nodes: renderedNodes(element)[Symbol.iterator]() }];
+  for (let top = open.at(-1); top; top = open.at(-1)) {
+    const { holder, nodes } = top;
+    const { value: node, done } = nodes.next();
+    if (done) {
+      open.pop();
+      children.push("\n");
+    } else if (node instanceof Text) {
+      const style = getComputedStyle(holder);
+      if (showsText(holder, style, look))
+        children.push(wordsIn(node, holder, style, look, setting.struck || isStruck(style)));
+    } else if (node instanceof Element && isTaller(node, maxHeight)) {
+      const style = styleIfRead(node, look);
+      if (!style || isSealed(node, style)) continue;
+      open.push({ holder: node, nodes: renderedNodes(node)[Symbol.iterator]() });
+      children.push("\n");
+    } else if (node instanceof Element) {
+      const box = boxOf(node, look, setting);
+      if (box) children.push(box);
+    }
+  }
+  return children;
+}
+
+function isTaller(element: Element, height: number): boolean {
+  const isTall = (node: Node) => node instanceof Element && isTaller(node, height - 1);
+  return height === 0 || [...renderedNodes(element)].some(isTall);
+}
+
+function wordsIn(
+  { data }: Text,
+  holder: Element,
+  style: CSSStyleDeclaration,
+  look: Look,
+  struck: boolean,
+): string {
+  if (isIconName(data, holder, style)) return " ";
+  const collapses = style.whiteSpaceCollapse === "collapse";
+  // The indentation of the source takes none of the look's room.
+  const whole = clean(look.take(collapses && !data.trim() ? data.slice(0, 1) : data));
+  const text = collapses ? whole.replace(/\s+/g, " ") : whole;
+  return struck ? strike(text) : text;
+}
+
+/** Nothing inside it is text on the page. */
+function isSealed(element: Element, style: CSSStyleDeclaration): boolean {
+  return (
+    opaque.has(element.localName) || isDrawing(element) || style.contentVisibility === "hidden"
+  );
 }
 
 /** Icons are many and have many parts, none of which is read. */
@@ -120,7 +202,11 @@ function renderedNodes(element: Element): Iterable<Node> {
     return element.assignedNodes();
   if (element instanceof HTMLDetailsElement && !element.open)
     return element.querySelectorAll(":scope > summary");
-  return (element.shadowRoot ?? element).childNodes;
+  // Several times faster than iterating `childNodes`.
+  const nodes: Node[] = [];
+  for (let node = (element.shadowRoot ?? element).firstChild; node; node = node.nextSibling)
+    nodes.push(node);
+  return nodes;
 }
 
 function flowOf(tag: string, style: CSSStyleDeclaration): Box["flow"] {
@@ -133,7 +219,13 @@ function flowOf(tag: string, style: CSSStyleDeclaration): Box["flow"] {
 }
 
 function urlOf(element: Element): string | undefined {
+  if (element.localName !== "a") return undefined;
   if (leadsNowhere.test(element.getAttribute("href") ?? "")) return undefined;
+  return addressOf(element);
+}
+
+/** Where a link's address points, even if only a script gives the link its meaning. */
+export function addressOf(element: Element): string | undefined {
   let href = element instanceof HTMLAnchorElement ? element.href : "";
   if (element instanceof SVGAElement && element.href.baseVal)
     href = URL.parse(element.href.baseVal, document.baseURI)?.href ?? "";
@@ -200,11 +292,16 @@ export function closest(box: Box | undefined, test: (box: Box) => boolean): Box 
   return at;
 }
 
+let slotCount = 0;
+
 /** Works a value out once for each box. Boxes last for one look at the page. */
 export function perBox<Value>(compute: (box: Box) => Value): (box: Box) => Value {
-  const values = new WeakMap<Box, Value>();
+  // Kept on the box, since a WeakMap with so many short-lived keys is slow to fill and to collect.
+  const slot = slotCount++;
   return (box) => {
-    if (!values.has(box)) values.set(box, compute(box));
-    return values.get(box) as Value;
+    if (box.known?.owner !== box) box.known = { owner: box, values: [] };
+    const { values } = box.known;
+    values[slot] ??= { value: compute(box) };
+    return values[slot].value as Value;
   };
 }

@@ -18,6 +18,7 @@ const unsteady =
   "time, output, button, select, textarea, [contenteditable], [role=button], [role=combobox], [role=listbox]";
 const maxNameLength = 120;
 const maxItemLength = 300;
+const maxPartLength = 4096;
 const maxRowDepth = 4;
 
 export function tidy(text: string, maxLength: number): string {
@@ -33,14 +34,15 @@ export function identityOf(element: Element): string {
 /** The part of its identity that does not depend on its row. */
 export function ownIdentityOf(element: Element): string {
   const attributes = ["role", "type", "name", "data-testid"];
-  return JSON.stringify([
+  const parts = [
     element.localName,
     ...attributes.map((name) => element.getAttribute(name)),
     withoutSecrets(element.getAttribute("href") ?? ""),
     element.matches("[type=radio], [type=checkbox]") ? element.getAttribute("value") : null,
     element.closest("fieldset")?.querySelector("legend")?.textContent,
     accessibleName(element),
-  ]);
+  ];
+  return JSON.stringify(parts.map((part) => part?.slice(0, maxPartLength)));
 }
 
 /** Never empty: a control that its page has not named is called by its icon or its neighbours. */

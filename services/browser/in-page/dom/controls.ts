@@ -1,6 +1,7 @@
 import { defuseRefs } from "#observation/refs";
 import { type Box, clean, closest, findAll, oneLine, textOf } from "./box.ts";
 import { entryFields } from "./control-identity.ts";
+import { maxOptions } from "./look.ts";
 
 const controlRoles = new Set([
   ...["button", "tab", "checkbox", "radio", "switch", "option", "slider", "spinbutton"],
@@ -114,10 +115,10 @@ export function counterLabel(box: Box): string | undefined {
 
 function shownValue(element: Element): string {
   if (element instanceof HTMLSelectElement) {
-    return [...element.options]
-      .filter(({ hidden }) => !hidden)
-      .map(({ label, selected }) => (selected ? `${label} (selected)` : label))
-      .join(", ");
+    const labels = [...element.options]
+      .filter(({ hidden, selected }, index) => !hidden && (selected || index < maxOptions))
+      .map(({ label, selected }) => (selected ? `${label} (selected)` : label));
+    return labels.join(", ") + (element.length > maxOptions ? ", …" : "");
   }
   if (!(element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement))
     return element.ariaValueNow ?? "";

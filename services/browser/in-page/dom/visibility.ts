@@ -1,3 +1,5 @@
+import type { Look } from "./look.ts";
+
 /** Further off the page than any layout puts something that is meant to be read. */
 const offPagePx = 500;
 
@@ -39,11 +41,11 @@ function isOffPage(element: Element, style: CSSStyleDeclaration): boolean {
 }
 
 /** Whether an element's own text can be read. Its children may differ. */
-export function showsText(element: Element, style: CSSStyleDeclaration): boolean {
+export function showsText(element: Element, style: CSSStyleDeclaration, look: Look): boolean {
   if (style.visibility !== "visible" || Number.parseFloat(style.fontSize) < 2) return false;
   if (Number.parseFloat(style.textIndent) < -offPagePx) return false;
   if (style.backgroundClip === "text" || style.textShadow !== "none") return true;
-  return !isClear(style.color) && style.color !== colourBehind(element, style);
+  return !isClear(style.color) && style.color !== colourBehind(element, look);
 }
 
 function isClear(colour: string): boolean {
@@ -51,11 +53,28 @@ function isClear(colour: string): boolean {
 }
 
 /** Undefined where a picture or another layer may lie between. */
-function colourBehind(element: Element, style = getComputedStyle(element)): string | undefined {
+function colourBehind(element: Element, { backdrops }: Look): string | undefined {
+  const seenThrough: Element[] = [];
+  let at: Element | null = element;
+  for (; at && !backdrops.has(at); at = at.parentElement) {
+    const colour = ownBackdrop(at);
+    if (colour === "clear") seenThrough.push(at);
+    else {
+      backdrops.set(at, colour);
+      break;
+    }
+  }
+  const colour = at ? backdrops.get(at) : undefined;
+  for (const clear of seenThrough) backdrops.set(clear, colour);
+  return colour;
+}
+
+/** "clear" where the element shows whatever is behind its parent. */
+function ownBackdrop(element: Element): string | undefined {
+  const style = getComputedStyle(element);
   if (style.backgroundImage !== "none") return undefined;
   if (!isClear(style.backgroundColor)) return style.backgroundColor;
   if (style.position !== "static" || style.gridRowStart !== "auto") return undefined;
-  if (element === document.documentElement)
-    return style.colorScheme.includes("dark") ? undefined : "rgb(255, 255, 255)";
-  return element.parentElement ? colourBehind(element.parentElement) : undefined;
+  if (element !== document.documentElement) return "clear";
+  return style.colorScheme.includes("dark") ? undefined : "rgb(255, 255, 255)";
 }

@@ -1,8 +1,9 @@
 import { type Box, boxOf, clean, oneLine, textOf } from "../dom/box.ts";
+import { Look } from "../dom/look.ts";
 import { idOf } from "../dom/nodes.ts";
 import { isInView, scrollerOf, scrollFurther, scrollToItem } from "../dom/scrolling.ts";
 import { Targets } from "../dom/targets.ts";
-import type { Draft, DraftBlock } from "../draft.ts";
+import type { Draft, DraftBlock, DraftCut } from "../draft.ts";
 import { findList, type Item, isPlacedByCoordinates, type List } from "../lists/find-items.ts";
 import { likeness } from "../lists/likeness.ts";
 import { growsAtEnd } from "../lists/order.ts";
@@ -75,6 +76,7 @@ export class Reading {
   private readonly targets: Targets;
   private readonly gathered: Gathered;
   private root: Box | undefined;
+  private cuts: DraftCut[] = [];
   private list: List | undefined;
   private onPage: Entry[] = [];
   private start: { scroller: Element; top: number } | undefined;
@@ -169,6 +171,7 @@ export class Reading {
       template: [...(list?.template ?? [])],
       isShell: !!root && isShell(root),
       outline: root && outlineOf(root, boxes),
+      cuts: this.cuts,
     };
   }
 
@@ -200,7 +203,9 @@ export class Reading {
     const { selector, template, isAside } = this.options;
     const before = this.list;
     const known = this.grew ? before?.template : template && new Set(template);
-    this.root = boxOf(document.documentElement);
+    const look = new Look();
+    this.root = boxOf(document.documentElement, look);
+    this.cuts = [...look.cuts];
     this.list = this.root && !isAside ? findList(this.root, selector, known) : undefined;
     if (!this.list) return;
     const count = this.gathered.entries.length;

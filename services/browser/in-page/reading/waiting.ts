@@ -7,6 +7,8 @@ const watched = { childList: true, characterData: true, attributes: true, subtre
 const slowestFrameMs = 1000;
 const slowestStyleMs = 8000;
 const slowestFrameLoadMs = 3000;
+/** As many frames as a read takes in. */
+const maxLazyFrames = 50;
 /** The least text of a page that is more than a shell: in all, and apart from its menus and banners. */
 const leastText = { all: 400, content: 100 };
 
@@ -96,4 +98,19 @@ export function awaitsContent(root: Box, items: Box[]): boolean {
     const { top, bottom } = element.getBoundingClientRect();
     return bottom >= last.bottom && top < last.bottom + innerHeight / 2;
   });
+}
+
+/** A lazy frame far down a page loads only when it is scrolled to, and would be read as empty. */
+export async function loadLazyFrames(): Promise<void> {
+  const waiting = [...document.querySelectorAll<HTMLIFrameElement>("iframe[loading=lazy i]")]
+    .filter((frame) => frame.src.startsWith("http") && frame.checkVisibility())
+    .filter((frame) => frame.contentDocument?.URL === "about:blank");
+  const loads = waiting.slice(0, maxLazyFrames).map((frame) => {
+    frame.loading = "eager";
+    return new Promise((resolve) => {
+      frame.addEventListener("load", resolve, { once: true });
+      setTimeout(resolve, slowestFrameLoadMs);
+    });
+  });
+  await Promise.all(loads);
 }

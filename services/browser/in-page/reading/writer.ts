@@ -1,4 +1,5 @@
 import {
+  addressOf,
   type Box,
   boxesIn,
   boxOf,
@@ -28,6 +29,7 @@ import { isCounter, isFigure, phrase } from "./phrases.ts";
 const menuEntry = new RegExp(`^[^\\p{Cc}]{1,32}${marks.source}$`, "u");
 /** A control with more text than this is a card that can be clicked. */
 const maxLabelSize = 60;
+const lineEndLength = 1000;
 
 interface Options {
   targets: Targets;
@@ -78,6 +80,8 @@ function wordedUrls(box: Box): Set<string | undefined> {
 class Writer {
   private readonly blocks: DraftBlock[] = [];
   private line = "";
+  /** The start of a very long line. Links look at the end of `line`, which costs its whole length each time. */
+  private lineStart = "";
   /** Starts the next line that has any text: a heading's hashes or a list's bullet. */
   private prefix = "";
   /** A run of list entries that are each one short link. They share a line. */
@@ -182,7 +186,7 @@ class Writer {
 
   private control(box: Box, role: string): void {
     const { targets, inItem } = this.options;
-    const ref = this.getsRef(box) ? mark(targets.control(role, box.element)) : "";
+    const ref = this.getsRef(box) ? mark(this.targetOf(box, role)) : "";
     const holdsControls = targets.forActing && boxesIn(box).some((child) => this.isActive(child));
     const isCard = linksIn(box).length > 0 || holdsControls || (inItem && box.size > maxLabelSize);
     const label = isCard ? undefined : inItem ? this.labelInItem(box, role) : this.labelOf(box);
@@ -192,6 +196,13 @@ class Writer {
       this.attach(ref);
     } else this.line += label + ref;
     this.line += " ";
+  }
+
+  /** A link such as `href="#"` is a button to a reader that may click. Any other is given its address. */
+  private targetOf({ element }: Box, role: string): number {
+    const { targets, inItem } = this.options;
+    const url = targets.forActing || inItem ? undefined : addressOf(element);
+    return url ? targets.link(url, element) : targets.control(role, element);
   }
 
   private label(box: Box, field: HTMLInputElement): void {
@@ -264,7 +275,9 @@ class Writer {
     if (!this.line.trim() && last) last.text += ref;
     else {
       const words = this.line.trimEnd();
-      this.line = words + ref + this.line.slice(words.length);
+      const setAside = words.length > 2 * lineEndLength ? words.length - lineEndLength : 0;
+      this.lineStart += words.slice(0, setAside);
+      this.line = words.slice(setAside) + ref + this.line.slice(words.length);
     }
   }
 
@@ -281,10 +294,13 @@ class Writer {
   }
 
   private endLine(): void {
+    const line = this.lineStart + this.line;
+    this.lineStart = this.line = "";
+    // Most blocks only hold other blocks.
+    if (!line) return;
     const text = this.inCode
-      ? this.line.replace(/^\n+/, "").trimEnd()
-      : joinStrikes(this.line.split("\n").map(oneLine).filter(Boolean).join("\n"));
-    this.line = "";
+      ? line.replace(/^\n+/, "").trimEnd()
+      : joinStrikes(line.split("\n").map(oneLine).filter(Boolean).join("\n"));
     if (!text) return;
     const isEntry = this.prefix.endsWith("- ") && menuEntry.test(text);
     const last = this.blocks.at(-1);

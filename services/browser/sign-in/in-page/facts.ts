@@ -54,9 +54,12 @@ export function listControls({ controls, textOf, isShown, isChrome }: Layout): C
       element.ariaLabel || textOf(element) || element.title || element.getAttribute("value");
     return {
       label: (label ?? "").trim().slice(0, 100),
-      target: url?.host === location.host ? url.pathname + url.hash.slice(1) + url.search : "",
+      target:
+        url?.host === location.host
+          ? (url.pathname + url.hash.slice(1) + url.search).slice(0, 4096)
+          : "",
       isLink,
-      hooks: [element.id, element.className, element.dataset.testid].join(" "),
+      hooks: [element.id, element.className, element.dataset.testid].join(" ").slice(0, 4096),
       isShown: isShown(element),
       isChrome: isChrome(element),
       isFooter: !!element.closest(
@@ -73,7 +76,7 @@ export function listFields({ all, isShown }: Layout): Field[] {
     .filter((input) => typed.test(input.type) && isShown(input))
     .map((input) => ({
       type: input.type,
-      hooks: [input.name, input.id, input.getAttribute("autocomplete")].join(" "),
+      hooks: [input.name, input.id, input.getAttribute("autocomplete")].join(" ").slice(0, 4096),
       maxLength: input.maxLength,
       isNumeric: /tel|numeric|\\d|0-9/.test(input.type + input.inputMode + input.pattern),
       isSearch:

@@ -23,13 +23,22 @@ export function surveyLayout() {
   };
   /** Whether `test` holds for an element or for one that it is inside. */
   const within = (test: (element: Element) => boolean) => {
-    const holds = remembered((element): boolean => {
-      const { parentElement } = element;
-      return (
-        element !== document.body && (test(element) || (!!parentElement && holds(parentElement)))
-      );
-    });
-    return holds;
+    const answers = new Map<Element | null, boolean>([
+      [null, false],
+      [document.body, false],
+    ]);
+    // A loop, since a script can nest elements deeper than calls can go.
+    return (element: Element) => {
+      const asked: Element[] = [];
+      let at: Element | null = element;
+      for (; at && !answers.has(at); at = at.parentElement) {
+        asked.push(at);
+        if (test(at)) break;
+      }
+      const answer = answers.get(at) ?? true;
+      for (const one of asked) answers.set(one, answer);
+      return answer;
+    };
   };
 
   const landmarks = "header, nav, footer, [role=banner], [role=navigation], [role^=menu]";
@@ -74,7 +83,12 @@ export function surveyLayout() {
       (!!runOf(element) && !!element.closest("main, [role=main]")),
   );
 
-  const controls = all("a, button, summary, [role=button], [role=menuitem], input[type=submit]");
+  const controls = all(
+    "a, button, summary, [role=button], [role=menuitem], input[type=submit]",
+  ).filter((one) => !isContent(one));
+  // A site's own header and footer are at the ends of its page.
+  const maxAtEachEnd = 2000;
+  controls.splice(maxAtEachEnd, controls.length - 2 * maxAtEachEnd);
   return {
     all,
     textOf,
@@ -82,6 +96,6 @@ export function surveyLayout() {
     isChrome,
     inRow,
     isContent,
-    controls: controls.filter((one) => !isContent(one)),
+    controls,
   };
 }

@@ -1,20 +1,21 @@
 // Errand's own words on what a task's run left unread. No model writes them, or can leave them out.
 
 import { refusal } from "#api/refusal";
+import { describeCuts } from "#observation/cuts";
 import { isOutsideTrouble } from "#tasks/outside-trouble";
 import type { ToolStep } from "../../agent/transcript.ts";
 import { asMarkdown } from "./acting/follow-evidence.ts";
 import type { GivenRead } from "./seen/page-read.ts";
 import { isNews, type Shortfall } from "./seen/sift.ts";
 
-const explanations: Record<Shortfall, (items: number) => string> = {
+const explanations: Record<Shortfall, (items: number, read: GivenRead) => string> = {
   count: (items) =>
     `There were more items than the ${items} that Errand read. The task sets how many items are read.`,
   button: (items) =>
     `There were more items than the ${items} that Errand read, behind a button that a read may not press.`,
   deadline: () =>
     "There were more items, or may have been: the read ran out of time while the page was loading.",
-  size: () => "There was more on the page than Errand can read, and its end is missing.",
+  size: (_, { cuts }) => describeCuts(cuts),
 };
 
 /** A read that ran out of time before it found any news has nothing to tell, and fails. */
@@ -38,7 +39,9 @@ export function shortfallsOf(reads: GivenRead[], namesSites = false): string[] {
   const lines = reads.flatMap((read) => {
     const items = read.entries.filter(({ isItem, state }) => isItem && state !== "gone");
     return [
-      ...(read.shortfall && isFirst(read) ? [explanations[read.shortfall](items.length)] : []),
+      ...(read.shortfall && isFirst(read)
+        ? [explanations[read.shortfall](items.length, read)]
+        : []),
       ...describeUnshown(read),
     ].map((line) => (namesSites ? `${asMarkdown(read.siteName)}: ${line}` : line));
   });

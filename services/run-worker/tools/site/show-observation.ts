@@ -38,6 +38,7 @@ export function layOut(examined: ExaminedPage, firstPageTokens?: number) {
     isEntry: examined.isEntry,
     isReread: !!memory.page,
     shortfall: examined.shortfall,
+    cuts: observation.cut ? observation.cuts : undefined,
     portrait: examined.portrait,
     needsNoModel: needsNoModel(examined),
     isAsRecorded: isAsRecorded(findings, memory, Date.now()),

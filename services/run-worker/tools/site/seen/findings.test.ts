@@ -198,6 +198,12 @@ describe("a task that reports changes", () => {
   });
 });
 
+test("a button that is now given as a link to nowhere is no change, unlike one to another page", () => {
+  const before = [{ text: "Read more" }];
+  expect(changes(before, [{ text: "Read more", links: ["/#"] }])).toEqual([]);
+  expect(changes(before, [{ text: "Read more", links: ["/other#"] }])).toHaveLength(1);
+});
+
 describe("a read that stops short", () => {
   const range = (from, to) => posts(Array.from({ length: to - from }, (_, index) => from + index));
 
@@ -207,6 +213,7 @@ describe("a read that stops short", () => {
     [{ listEnd: ListEnd.BUTTON }, range(50, 55), "button"],
     [{ listEnd: ListEnd.COMPLETE }, range(50, 55), undefined],
     [{ listEnd: ListEnd.DEADLINE }, range(0, 20), "deadline"],
+    [{ cut: true }, range(0, 20), "size"],
     [{ gapIndex: 0 }, range(15, 40), "count"],
     [{ gapIndex: 0 }, range(5, 40), undefined],
   ])("with %j has missed something only if its edge was new (%#)", (how, parts, shortfall) => {

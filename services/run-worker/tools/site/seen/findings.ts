@@ -1,3 +1,4 @@
+import { leadsNowhere } from "#observation/leads-nowhere";
 import { type Block, ListEnd, type Observation } from "#proto/errand/browser/v1/observation";
 import { findGone } from "./gone.ts";
 import { groupBy, type IsSame, Matcher, pairUp } from "./match.ts";
@@ -29,8 +30,11 @@ export function compare(
   tellsChanges: boolean,
   nowMs: number,
 ): Finding[] {
+  // Whether a script's link is given as a link or as a button depends on the run, and is no change.
+  const page = observation.url.replace(/#.*/s, "");
   const findings = observation.blocks.map((block): Finding => {
     const sighting = sightingOf(block, observation.links);
+    sighting.links = sighting.links.filter((url) => !leadsNowhere.test(url.replace(page, "")));
     return { sighting, block, isItem: !!block.item, state: "new" };
   });
   const items = findings.filter(({ isItem }) => isItem);

@@ -1,3 +1,4 @@
+import type { Cut } from "#proto/errand/browser/v1/observation";
 import type { ToolResult } from "../../../agent/tool.ts";
 import type { Finding } from "./findings.ts";
 import type { Portrait } from "./page-kind/portrait.ts";
@@ -31,6 +32,8 @@ export interface PageRead {
   /** There is a record of the page's lines to compare with. */
   isReread: boolean;
   shortfall?: Shortfall;
+  /** For a page that is too large: the parts that were not read. */
+  cuts?: Cut[];
   /** Present if later reads are to be judged against this one. */
   portrait?: Portrait;
   /** As far as this page goes, the run may end without a model call. */

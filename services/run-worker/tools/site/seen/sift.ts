@@ -91,9 +91,10 @@ function shortfallOf(
   findings: Finding[],
 ): Shortfall | undefined {
   if (listEnd === ListEnd.DEADLINE) return "deadline";
+  // What is new may be anywhere in the part that was cut, however old the rest is.
+  if (cut) return "size";
   const items = findings.filter(({ isItem, block }) => isItem && block);
   const isNewAtEnd = items.slice(-edgeItems).some(isArrival);
-  if (cut && (isNewAtEnd || items.length === 0)) return "size";
   const hasGap = gapIndex !== undefined;
   if (hasGap && items.slice(gapIndex, gapIndex + edgeItems).some(isArrival)) return "count";
   if (!isNewAtEnd) return undefined;
