@@ -1,6 +1,7 @@
 // Every public call, command and console screen, and the work behind them, on a small home and a large.
 // `--only=rpc` picks an interface, and `--only=notices` the cases with that in their name.
 // `--home=small` or `--home=large` leaves the other home out.
+// `--only=console-loads` and `--only=console-moves` time the console on the large home, with enough rounds for a p95.
 import { parseArgs } from "node:util";
 import { commandCases } from "./interfaces/commands.ts";
 import { featureCases } from "./interfaces/features.ts";
@@ -8,7 +9,7 @@ import { openHome } from "./interfaces/home.ts";
 import { printGaps, printTables } from "./interfaces/report.ts";
 import { rpcCases } from "./interfaces/rpcs.ts";
 import { sample } from "./interfaces/sample.ts";
-import { screenCases } from "./interfaces/screens.ts";
+import { printScreenTiming, screenTimings } from "./interfaces/screens.ts";
 import { workCases } from "./interfaces/work.ts";
 
 const sizes = {
@@ -27,7 +28,6 @@ const { only = "", home: onlyHome } = parseArgs({ options, strict: false }).valu
 if (onlyHome && !sizes[onlyHome]) throw new Error("--home takes small or large.");
 
 const interfaces = {
-  console: screenCases(),
   rpc: await rpcCases(),
   work: workCases,
   cli: await commandCases(only),
@@ -39,7 +39,12 @@ const chosen = Object.entries(interfaces)
   .filter(({ kind, name }) =>
     only in interfaces ? kind === only : name.toLowerCase().includes(only.toLowerCase()),
   );
-if (chosen.length === 0) throw new Error(`No interface or case matches "${only}".`);
+const screenTimingsChosen = Object.entries(screenTimings).filter(([name]) => name.startsWith(only));
+// Beside every other interface there is time for only a few rounds.
+const screenRounds = Number(process.env.BENCH_ROUNDS ?? (only ? 20 : 3));
+const homes = onlyHome ? [onlyHome] : chosen.length > 0 ? Object.keys(sizes) : ["large"];
+if (chosen.length + screenTimingsChosen.length === 0)
+  throw new Error(`No interface or case matches "${only}".`);
 const timedCases = chosen.filter(({ plan }) => typeof plan !== "string");
 
 /** A case that fails is named at the end, and costs the others nothing. */
@@ -58,18 +63,21 @@ async function run(home, label, cases) {
 }
 
 const spentMs = { "making homes": 0 };
-for (const label of onlyHome ? [onlyHome] : Object.keys(sizes)) {
+for (const label of homes) {
   const start = performance.now();
   const home = await openHome(sizes[label]);
   spentMs["making homes"] += performance.now() - start;
   try {
     console.log(`The ${label} home: ${await home.describe()}.`);
+    if (label === homes.at(-1))
+      for (const [, timing] of screenTimingsChosen)
+        await printScreenTiming(home, timing, screenRounds);
     await run(
       home,
       label,
       timedCases.filter(({ plan }) => !plan.once),
     );
-    if (label === "large") {
+    if (label === "large" && timedCases.length > 0) {
       console.log("Its heaviest statements, those of the background loops among them:");
       console.table(await home.counts.heaviest());
     }
@@ -86,5 +94,5 @@ for (const label of onlyHome ? [onlyHome] : Object.keys(sizes)) {
 printTables(chosen);
 const spent = Object.entries(spentMs).map(([part, ms]) => `${part} ${Math.round(ms / 1000)} s`);
 console.log(`\nThis benchmark's own time: ${spent.join(", ")}.`);
-printGaps(timedCases);
+if (timedCases.length > 0) printGaps(timedCases);
 if (timedCases.some(({ failure }) => failure)) process.exitCode = 1;
