@@ -256,3 +256,22 @@ test("on a narrow phone the count is whole, controls fit a finger, and Back retu
     expect.soft(await smallTargets()).toEqual([]);
   }
 });
+
+test("a screen does not wait for the session, and a later visit loads the others' code but no data", async () => {
+  const loaded = () =>
+    page.evaluate(() =>
+      performance
+        .getEntriesByType("resource")
+        .map(({ name }) => name)
+        .join(),
+    );
+  page = await browser.open("/sites");
+  await page.getByText("Used by").waitFor();
+  await page.reload();
+  await until(async () => (await loaded()).includes("/assets/settings-"));
+  expect(await loaded()).not.toContain("ListModels");
+
+  await page.route("**/GetSession", () => {});
+  await page.reload();
+  await page.getByText("Used by").waitFor();
+});

@@ -8,6 +8,21 @@ const root = "services/gateway/console";
 const outDir = join(process.cwd(), "dist/console");
 const stampFile = join(outDir, "inputs.json");
 
+/** Small parts that several screens use. */
+const sharedParts = /@mantine|lucide|libs\/api\/|console\/(shared|pickers)\//;
+/** Of those, the searchable list of zones is large, and only a task's timing needs it. */
+const zoneList = /zone-picker|Combobox|\/Select\/|Popover|ScrollArea|[Ff]loating|Scroller/;
+
+/** Every file costs a browser time even from its cache, so what screens share comes as two and not as dozens. */
+const groups = [
+  { name: "shell", tags: ["$initial" as const], priority: 1 },
+  {
+    name: "shared",
+    minShareCount: 5,
+    test: (id: string) => sharedParts.test(id) && !zoneList.test(id),
+  },
+];
+
 /** Builds the console into dist/console, unless none of the files that went into it has changed. */
 export async function buildConsole(): Promise<void> {
   const stamp = existsSync(stampFile) && JSON.parse(readFileSync(stampFile, "utf8"));
@@ -31,10 +46,9 @@ export async function buildConsole(): Promise<void> {
       outDir,
       emptyOutDir: true,
       reportCompressedSize: false,
-      // What every screen needs comes as one file, and not as dozens that each screen shares a few of.
-      rolldownOptions: {
-        output: { codeSplitting: { groups: [{ name: "shell", tags: ["$initial"] }] } },
-      },
+      // Each style sheet that arrives has the whole page styled again, so there is only one.
+      cssCodeSplit: false,
+      rolldownOptions: { output: { codeSplitting: { groups } } },
       chunkSizeWarningLimit: 600,
     },
   }).catch((error: Error) => {
@@ -63,7 +77,7 @@ function recordInputs(inputs: Set<string>): Plugin {
   };
 }
 
-/** Has each Mantine component bring its own style sheet, so that a screen loads only those it uses. */
+/** Has each Mantine component bring its own style sheet, so that those of unused components are left out. */
 function mantineStyles(): Plugin {
   const classNames = /@mantine\/core\/esm\/.*\/(\w+)\.module\.css\.mjs$/;
   return {

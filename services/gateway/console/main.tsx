@@ -12,6 +12,7 @@ import { spendLink } from "./session/spend-link.ts";
 import { ignoreSecondClicks } from "./shared/second-click.ts";
 import { listenForBack } from "./shared/way-back.ts";
 import { App } from "./shell/app.tsx";
+import { preloadOtherScreens, preloadScreen } from "./shell/preload.ts";
 import { readableColors, theme } from "./shell/theme.ts";
 
 const nonce = document.querySelector<HTMLMetaElement>("meta[property=csp-nonce]")?.nonce ?? "";
@@ -20,20 +21,27 @@ Object.assign(globalThis, { __webpack_nonce__: nonce });
 
 ignoreSecondClicks();
 
-const linkError = await spendLink();
-listenForBack();
+// With its code at hand, the first screen asks for its data as soon as it is drawn. That code imports
+// this file's bundle, so a top-level await of it would never end.
+void Promise.all([spendLink(), preloadScreen(location.pathname)]).then(([linkError]) => {
+  listenForBack();
+  draw(linkError);
+  preloadOtherScreens();
+});
 
-createRoot(assertDefined(document.getElementById("root"))).render(
-  <MantineProvider
-    theme={theme}
-    cssVariablesResolver={readableColors}
-    defaultColorScheme="auto"
-    getStyleNonce={() => nonce}
-  >
-    <TransportProvider transport={transport}>
-      <QueryClientProvider client={queryClient}>
-        <App linkError={linkError} />
-      </QueryClientProvider>
-    </TransportProvider>
-  </MantineProvider>,
-);
+function draw(linkError: unknown) {
+  createRoot(assertDefined(document.getElementById("root"))).render(
+    <MantineProvider
+      theme={theme}
+      cssVariablesResolver={readableColors}
+      defaultColorScheme="auto"
+      getStyleNonce={() => nonce}
+    >
+      <TransportProvider transport={transport}>
+        <QueryClientProvider client={queryClient}>
+          <App linkError={linkError} />
+        </QueryClientProvider>
+      </TransportProvider>
+    </MantineProvider>,
+  );
+}

@@ -54,6 +54,8 @@ export function RunView({ id, listed, onShown, onAnswerDrawn, onSignIn, children
   const answer = run?.outcome?.answer && <RunAnswer run={run} onDrawn={onAnswerDrawn} />;
   const written = <Draft text={draft} />;
   const isCutShort = run?.outcome && run.status !== RunStatus.SUCCEEDED;
+  // Only a step can ask, so a run that has succeeded without one needs no look for approvals.
+  const mayHaveAsked = run?.status !== RunStatus.SUCCEEDED || steps.length > 0;
   return (
     <Stack component="article" gap="xs">
       {run?.prompt && (
@@ -71,7 +73,7 @@ export function RunView({ id, listed, onShown, onAnswerDrawn, onSignIn, children
         </Fragment>
       ))}
       {hasWaited && written}
-      {run && <RunApprovals run={run} stepCount={steps.length} />}
+      {run && mayHaveAsked && <RunApprovals run={run} stepCount={steps.length} />}
       {!hasWaited && written}
       <Stack gap="xs" aria-live="polite">
         {run?.followHandle ? (

@@ -32,8 +32,14 @@ export function useFilters() {
   return { filters, show: get("show"), isNarrowed: Object.values(filters).some(Boolean), change };
 }
 
-/** `children` lead the row of filters. */
-export function FilterBar({ children }: { children: ReactNode }) {
+interface FilterBarProps {
+  /** Reading every task takes a while, so it waits until the notices have been read. */
+  isListRead: boolean;
+  /** They lead the row of filters. */
+  children: ReactNode;
+}
+
+export function FilterBar({ isListRead, children }: FilterBarProps) {
   const { filters, change } = useFilters();
   const hasDates = filters.search || filters.since || filters.until;
   return (
@@ -41,7 +47,11 @@ export function FilterBar({ children }: { children: ReactNode }) {
       <SearchBox value={filters.search} onChange={(search) => change({ search })} />
       <Group gap="sm">
         {children}
-        <TaskFilter value={filters.task} onChange={(task) => change({ task })} />
+        <TaskFilter
+          mayRead={isListRead || filters.task !== ""}
+          value={filters.task}
+          onChange={(task) => change({ task })}
+        />
         <Checkbox
           label="Unread"
           checked={filters.unreadOnly}
@@ -102,8 +112,12 @@ function SearchBox({ value, onChange }: FieldProps) {
   );
 }
 
-function TaskFilter({ value, onChange }: FieldProps) {
-  const { data } = useQuery(TaskService.method.listTasks, { page: { size: 200 } });
+function TaskFilter({ mayRead, value, onChange }: FieldProps & { mayRead: boolean }) {
+  const { data } = useQuery(
+    TaskService.method.listTasks,
+    { page: { size: 200 } },
+    { enabled: mayRead },
+  );
   const tasks = (data?.tasks ?? [])
     .map(({ id, definition }) => ({ value: id, label: definition?.name ?? id }))
     .sort((a, b) => a.label.localeCompare(b.label));

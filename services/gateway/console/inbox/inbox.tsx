@@ -116,7 +116,7 @@ export function Inbox() {
       {isFirstRun && <FirstRun />}
       {hasFeed && (
         <>
-          <FilterBar>
+          <FilterBar isListRead={!list.isPending}>
             <SegmentedControl<View>
               aria-label="Show"
               w="fit-content"

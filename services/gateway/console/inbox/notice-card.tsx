@@ -23,7 +23,8 @@ import {
   Reply,
   Square,
 } from "lucide-react";
-import { useEffect } from "react";
+import { type FocusEvent, memo, useEffect } from "react";
+import { flushSync } from "react-dom";
 import { Link } from "wouter";
 import { type Notice, NoticeKind } from "#proto/errand/inbox/v1/inbox_service";
 import { Markdown } from "../answers/markdown.tsx";
@@ -68,7 +69,7 @@ interface NoticeCardProps {
 }
 
 /** Scrolling a notice into view reads it. It keeps its New mark until the owner leaves. */
-export function NoticeCard({ notice, onSignIn }: NoticeCardProps) {
+export const NoticeCard = memo(({ notice, onSignIn }: NoticeCardProps) => {
   const { id, kind, title, conversationId } = notice;
   const [isNew] = useKeptForBack(`new ${id}`, !notice.read);
   const { ref, entry } = useIntersection({ rootMargin: "0px 0px -15% 0px" });
@@ -116,7 +117,7 @@ export function NoticeCard({ notice, onSignIn }: NoticeCardProps) {
       </Stack>
     </Paper>
   );
-}
+});
 
 function isAnswer({ kind }: Notice): boolean {
   return kind === NoticeKind.BRIEFING || kind === NoticeKind.MESSAGE;
@@ -128,17 +129,23 @@ function Body({ notice, isNew }: { notice: Notice; isNew: boolean }) {
   if (!isAnswer(notice)) return <Explanation message={body} />;
   if (notice.excerpt || notice.prompt) return <Found notice={notice} />;
   if (isNew) return <Markdown text={body} />;
+  /** The keyboard can reach a link in the part that is cut off. */
+  function showFocused({ target }: FocusEvent<HTMLElement>) {
+    if (expanded || !target.matches(":focus-visible")) return;
+    flushSync(() => setExpanded(true));
+    target.scrollIntoView({ block: "nearest" });
+  }
   return (
     <Spoiler
       className={classes.spoiler}
       maxHeight={154}
+      transitionDuration={0}
       showLabel="Read all"
       hideLabel="Show less"
       expanded={expanded}
       onExpandedChange={setExpanded}
     >
-      {/* The keyboard can reach a link in the part that is cut off. */}
-      <Box onKeyUp={({ key }) => key === "Tab" && setExpanded(true)}>
+      <Box onFocus={showFocused}>
         <Markdown text={body} />
       </Box>
     </Spoiler>

@@ -1,7 +1,7 @@
 import { useMutation } from "@connectrpc/connect-query";
 import { Button, Modal, Stack } from "@mantine/core";
 import { useMediaQuery } from "@mantine/hooks";
-import { useEffect } from "react";
+import { useCallback, useEffect } from "react";
 import { SignInService } from "#proto/errand/site/v1/sign_in_service";
 import { partingTransport } from "../session/api.ts";
 import { Loading } from "../shared/loaded.tsx";
@@ -16,6 +16,7 @@ export function useSignIn() {
   const { mutate: cancel } = useMutation(SignInService.method.cancelSignIn, {
     transport: partingTransport,
   });
+  const { mutate: start } = starting;
   const signIn = starting.data?.signIn;
   const id = signIn?.id;
   // A view keeps tasks from its site, so it ends with its dialog: by Close, Back or a closing tab.
@@ -33,7 +34,7 @@ export function useSignIn() {
     opened: !starting.isIdle,
     error: starting.error,
     signIn,
-    start: (site: string) => starting.mutate({ site }),
+    start: useCallback((site: string) => start({ site }), [start]),
     close: starting.reset,
   };
 }

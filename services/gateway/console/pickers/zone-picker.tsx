@@ -14,7 +14,8 @@ export function ZonePicker({ value, onChange }: PickerProps<string>) {
       allowDeselect={false}
       spellCheck={false}
       nothingFoundMessage="No such zone. Try a large city nearby."
-      comboboxProps={{ shadow: "md" }}
+      // Hundreds of hidden options would be drawn again with every change of the form.
+      comboboxProps={{ shadow: "md", keepMounted: false }}
       styles={{ dropdown: { padding: 4 } }}
       data={[...new Set([...zones, value])]}
       filter={({ options, search }) =>

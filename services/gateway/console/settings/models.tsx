@@ -9,6 +9,7 @@ import {
   type Provider,
   type TestModelResponse,
 } from "#proto/errand/model/v1/model_service";
+import { useDefaultMode } from "../pickers/mode-picker.tsx";
 import { Loaded } from "../shared/loaded.tsx";
 import { Problem } from "../shared/problem.tsx";
 import { AddProvider } from "./add-provider.tsx";
@@ -20,6 +21,9 @@ const modelsShown = 12;
 
 export function Models() {
   const catalog = useQuery(listModels, {});
+  // The defaults are shown inside the catalog, and would otherwise be asked for only once it has come.
+  useQuery(getDefaults, {}, { notifyOnChangeProps: [] });
+  useDefaultMode();
   return (
     <Loaded query={catalog}>
       {({ models, providers }) => (

@@ -1,7 +1,7 @@
 import { type ComponentType, useEffect, useState } from "react";
 import { Loading } from "./loaded.tsx";
 
-export type OnDemand<Props = object> = ComponentType<Props> & { preload(): void };
+export type OnDemand<Props = object> = ComponentType<Props> & { preload(): Promise<unknown> };
 
 /** A component that loads when first shown. Not React's `lazy`: Suspense shows its fallback for at least 300 ms. */
 export function onDemand<Props extends object>(
@@ -22,5 +22,5 @@ export function onDemand<Props extends object>(
     if (loaded?.error) throw loaded.error;
     return Component ? <Component {...props} /> : <Loading />;
   }
-  return Object.assign(Deferred, { preload: () => void fetchComponent() });
+  return Object.assign(Deferred, { preload: fetchComponent });
 }

@@ -21,7 +21,7 @@ export function When({ time, withZone }: { time: Timestamp | undefined; withZone
   return (
     <Text component="time" dateTime={date.toISOString()} size="xs" c="dimmed" flex="none">
       {dayOf(date)}, {clock.format(date)}
-      {withZone && ` (${browsersZone() ?? "this device's time"})`}
+      {withZone && ` (${browsersZone(clock) ?? "this device's time"})`}
     </Text>
   );
 }

@@ -24,8 +24,8 @@ const renamed: Record<string, string> = {
 const todaysName = (zone: string) => renamed[zone] ?? zone;
 
 /** Nothing on a machine with no zone set, which reports "Etc/Unknown" or an offset. */
-export function browsersZone(): string | undefined {
-  const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
+export function browsersZone(format = Intl.DateTimeFormat()): string | undefined {
+  const { timeZone } = format.resolvedOptions();
   return /^[A-Z]/.test(timeZone) && timeZone !== "Etc/Unknown" ? todaysName(timeZone) : undefined;
 }
 

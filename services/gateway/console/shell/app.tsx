@@ -1,10 +1,9 @@
 import { useQuery } from "@connectrpc/connect-query";
 import { Anchor, Text } from "@mantine/core";
-import { useEffect } from "react";
-import { Link, matchRoute, Route, Switch, useLocation, useRouter } from "wouter";
-import { assertDefined } from "#api/assert-defined";
+import { Link, Route, Switch } from "wouter";
 import { hasReason } from "#api/refusal";
 import { SessionService } from "#proto/errand/session/v1/session_service";
+import { readKey } from "../session/session-key.ts";
 import { SignedOut } from "../session/signed-out.tsx";
 import { Loading } from "../shared/loaded.tsx";
 import { onDemand } from "../shared/on-demand.tsx";
@@ -33,22 +32,12 @@ export function App({ linkError }: { linkError: unknown }) {
   );
 }
 
-/** Has the first screen load while the session is being checked, and not after. */
-function usePreloadedScreen() {
-  const { parser } = useRouter();
-  const [here] = useLocation();
-  useEffect(
-    () => screens.find(({ path }) => matchRoute(parser, path, here)[0])?.component.preload(),
-    [],
-  );
-}
-
 function Console({ linkError }: { linkError: unknown }) {
-  usePreloadedScreen();
   const { data, error, refetch } = useQuery(SessionService.method.getSession, {});
   if (hasReason(error, "UNAUTHENTICATED")) return <SignedOut linkError={linkError} />;
-  if (!data && !error) return <Loading />;
-  if (!data) {
+  // A browser with a key is nearly always signed in, so its screen reads its data meanwhile.
+  if (!data && !error && !readKey()) return <Loading />;
+  if (!data && error) {
     return (
       <Standalone title="The console could not start">
         <Problem error={error} retry={refetch} />
@@ -56,8 +45,8 @@ function Console({ linkError }: { linkError: unknown }) {
     );
   }
   return (
-    <Shell caller={assertDefined(data.caller)}>
-      <ConfinementWarning warning={data.confinementWarning} />
+    <Shell caller={data?.caller}>
+      <ConfinementWarning warning={data?.confinementWarning ?? ""} />
       <CrashGuard>
         <Switch>
           {screens.map(({ path, component: Screen }) => (

@@ -19,7 +19,7 @@ import { screens } from "./screens.ts";
 import classes from "./shell.module.css";
 
 /** The frame around every screen. Its navigation is a sidebar, and a tab bar on a phone. */
-export function Shell({ caller, children }: { caller: Caller; children: ReactNode }) {
+export function Shell({ caller, children }: { caller?: Caller; children: ReactNode }) {
   const [path] = useLocation();
   const main = useFocusOnArrival(path);
   const signOut = useMutation(SessionService.method.closeSession, {
@@ -38,7 +38,7 @@ export function Shell({ caller, children }: { caller: Caller; children: ReactNod
         <Brand />
         <Group gap="xs" wrap="nowrap" miw={0}>
           <Text size="sm" c="dimmed" truncate>
-            {caller.principal}
+            {caller?.principal}
           </Text>
           <SchemeButton />
           <ActionIcon

@@ -2,6 +2,7 @@ import { timestampMs } from "@bufbuild/protobuf/wkt";
 import { useInfiniteQuery } from "@connectrpc/connect-query";
 import { Anchor, Group, SimpleGrid, Stack, Text } from "@mantine/core";
 import { History as HistoryIcon } from "lucide-react";
+import { memo } from "react";
 import { Link } from "wouter";
 import type { Occurrence } from "#proto/errand/task/v1/task";
 import { TaskService } from "#proto/errand/task/v1/task_service";
@@ -74,7 +75,7 @@ export function History({ list }: { list: ReturnType<typeof useHistory> }) {
   );
 }
 
-function Row({ occurrence }: { occurrence: Occurrence }) {
+const Row = memo(({ occurrence }: { occurrence: Occurrence }) => {
   const { id, dueAt, failure, usage, revision, missingSources } = occurrence;
   const outcome = describeOutcome(occurrence).replace(/^./, (first) => first.toUpperCase());
   const length = hadRun(occurrence) && lengthOf(occurrence);
@@ -108,4 +109,4 @@ function Row({ occurrence }: { occurrence: Occurrence }) {
       </Stack>
     </Group>
   );
-}
+});

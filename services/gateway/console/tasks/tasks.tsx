@@ -2,6 +2,7 @@ import { useInfiniteQuery } from "@connectrpc/connect-query";
 import { Anchor, Button, Checkbox, Group, Paper, Stack, Text, Title } from "@mantine/core";
 import { useInputState } from "@mantine/hooks";
 import { CalendarClock, Plus } from "lucide-react";
+import { memo } from "react";
 import { Link } from "wouter";
 import { assertDefined } from "#api/assert-defined";
 import { type Task, type TaskDefinition, TaskState } from "#proto/errand/task/v1/task";
@@ -64,7 +65,7 @@ export function Tasks() {
   );
 }
 
-function TaskCard({ task, warning }: { task: Task; warning: string }) {
+const TaskCard = memo(({ task, warning }: { task: Task; warning: string }) => {
   const { name, cadence } = assertDefined(task.definition);
   return (
     <Paper component="section" aria-label={name} withBorder p="md">
@@ -97,4 +98,4 @@ function TaskCard({ task, warning }: { task: Task; warning: string }) {
       </Stack>
     </Paper>
   );
-}
+});

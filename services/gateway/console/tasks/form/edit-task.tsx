@@ -13,6 +13,7 @@ import { keepDrafts } from "../../shared/kept-drafts.ts";
 import { Loaded } from "../../shared/loaded.tsx";
 import { Page } from "../../shared/page.tsx";
 import { fieldLabels, useFieldWords } from "../field-words.ts";
+import { ChoicesAhead } from "./choices-ahead.ts";
 import { applyDraft, type Draft, differences, type Field, merge, toDraft } from "./draft.ts";
 import { TaskForm } from "./task-form.tsx";
 import { homeZone } from "./timing.ts";
@@ -26,6 +27,7 @@ export function EditTask() {
   const fresh = { ...query, data: query.isFetchedAfterMount ? query.data : undefined };
   return (
     <Page title="Edit task">
+      <ChoicesAhead />
       <Loaded query={fresh}>{({ task }) => <Editor task={assertDefined(task)} />}</Loaded>
     </Page>
   );

@@ -11,6 +11,7 @@ import { keepDrafts } from "../../shared/kept-drafts.ts";
 import { Loaded } from "../../shared/loaded.tsx";
 import { Page } from "../../shared/page.tsx";
 import { createTask } from "../create-task.ts";
+import { ChoicesAhead } from "./choices-ahead.ts";
 import { applyDraft, type Draft, differences, toDraft } from "./draft.ts";
 import { TaskForm } from "./task-form.tsx";
 import { homeZone } from "./timing.ts";
@@ -35,6 +36,7 @@ export function NewTask() {
   const defaults = useQuery({ queryKey: ["new task"], queryFn: readDefaults, gcTime: 0 });
   return (
     <Page title="New task">
+      <ChoicesAhead />
       <Loaded query={defaults}>{(blank) => <Creator blank={blank} />}</Loaded>
     </Page>
   );
