@@ -11,7 +11,7 @@ import { catchUp } from "./index-entries.ts";
 import type { Period } from "./period.ts";
 import { phraseOf, type Term, toTsquery } from "./query.ts";
 
-/** What a search is limited to, besides its words. Each field is one condition in `conditionsOf`. */
+/** What a search is limited to, besides its words. Each field but the sites is one condition in `conditionsOf`. */
 export interface Filter extends Period, SiteLimit {
   owner: Owner;
   kinds?: NoticeKind[];
@@ -36,7 +36,10 @@ const newestToRead = 1000;
 export async function findEntries(db: Database, terms: Term[], filter: Filter, page?: Page) {
   const { owner } = filter;
   const size = pageSizeOf(page);
-  const allowed = allOf(conditionsOf(filter, page));
+  const filtered = allOf(conditionsOf(filter, page));
+  const isVisible =
+    isSiteLimited(filter) && isRunWithin(filter.siteIds, fragment`coalesce(notice_id, run_id)`);
+  const allowed = allOf([filtered, isVisible]);
   const hasWords = fragment`lexemes @@ ${toTsquery(terms, [`${owner.tenant}/${owner.principal}`])}::tsquery`;
   const hasPhrases = allOf(
     terms
@@ -46,10 +49,13 @@ export async function findEntries(db: Database, terms: Term[], filter: Filter, p
   const newestFirst = fragment`order by created_at desc, id desc`;
   if (terms.length > 0) await catchUp(db, owner);
 
+  // Whether a token may see an entry is slow to tell, so it is asked only of those that have the words.
+  const [candidates, matches] =
+    terms.length > 0 ? [filtered, allOf([hasWords, hasPhrases, isVisible])] : [allowed, allOf([])];
   const newest = await sql<Entry>(db)`
     select id, created_at
-    from (select * from search_entry where ${allowed} ${newestFirst} limit ${newestToRead}) as newest
-    where ${terms.length > 0 ? allOf([hasWords, hasPhrases]) : fragment`true`}
+    from (select * from search_entry where ${candidates} ${newestFirst} limit ${newestToRead}) as newest
+    where ${matches}
     ${newestFirst} limit ${size + 1}`;
   if (newest.length > size || terms.length === 0) return toPage(newest, size);
 
@@ -77,7 +83,6 @@ function conditionsOf(filter: Filter, page: Page | undefined): (Fragment | false
   const position = positionOf(page);
   return [
     isOwners,
-    isSiteLimited(filter) && isRunWithin(filter.siteIds, fragment`coalesce(notice_id, run_id)`),
     kinds.length > 0 &&
       fragment`kind = any(${kinds.map((kind) => toWord(NoticeKindSchema, kind))})`,
     taskId !== undefined && fragment`task_id = ${taskId}`,
