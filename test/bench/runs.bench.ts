@@ -1,80 +1,17 @@
-// Whole runs with an instant model and no browser: one on an idle stack, then a burst with an owner's messages in it.
-import { setTimeout as sleep } from "node:timers/promises";
-import { timestampFromMs } from "@bufbuild/protobuf/wkt";
-import { until } from "#test/errand";
-import { say } from "#test/mock-model";
-import { soon, storeDue, withTenants } from "./due/tasks.ts";
-import { summary } from "./measure.ts";
+// Many schedules due at one moment, until each has called an instant model and its answer is committed, in
+// Errand and three other schedulers. DBOS does that as a durable workflow of two steps, and the others as a plain job.
+import { count, roundsOfEach } from "./due/rounds.ts";
+import { percentile } from "./measure.ts";
 
-const singles = Number(process.env.BENCH_SINGLES ?? 200);
-const count = Number(process.env.BENCH_RUNS ?? 10_000);
-const tenants = Number(process.env.BENCH_TENANTS ?? 1);
-const messages = count / 100;
-
-/** Returns the way to wait for a prompt: it resolves to the time at which the model was given it. */
-function listen({ model }) {
-  const awaited = new Map();
-  model.answerWith(({ messages }) => {
-    awaited.get(messages.at(-1).content)?.(Date.now());
-    model.requests.length = 0;
-    return say("Done.");
-  });
-  return (prompt) => new Promise((resolve) => awaited.set(prompt, resolve));
-}
-
-/** A lateness below zero would be a run that came early. */
-async function timeSingles(errand) {
-  const arrivalOf = listen(errand);
-  const samples = [];
-  for (let index = 0; index <= singles; index++) {
-    const instruction = `Single ${index}`;
-    const dueAt = Date.now() + 400;
-    const arrival = arrivalOf(instruction);
-    const kind = { case: "at", value: timestampFromMs(dueAt) };
-    await errand.addTask({ instruction, cadence: { kind } });
-    samples.push((await arrival) - dueAt);
-    await sleep(100);
-  }
-  const [first, ...others] = samples;
-  return { "first after a start": summary([first]), "one due, idle stack": summary(others) };
-}
-
-async function timeBurst(errand) {
-  const arrivalOf = listen(errand);
-  const dueAt = soon(count);
-  await storeDue(errand, { count, tenants, dueAt });
-  await sleep(dueAt - Date.now());
-  const sending = [];
-  for (let index = 0; index < messages; index++) {
-    const text = `Message ${index}`;
-    const sentAt = Date.now();
-    const arrival = arrivalOf(text);
-    const sent = errand.api.conversations.sendMessage({
-      text,
-      idempotencyKey: crypto.randomUUID(),
-    });
-    sending.push(sent.then(async () => (await arrival) - sentAt));
-    await sleep(250);
-  }
-  const waits = await Promise.all(sending);
-  const ended = await until(async () => {
-    await sleep(2000);
-    const [row] = await errand.sql(
-      `select count(finished_at)::int as ended, max(finished_at) as at,
-         count(*) filter (where status = 'succeeded')::int as succeeded
-       from errand_scheduler.occurrence where due_at = $1`,
-      [dueAt],
-    );
-    return row.ended === count && row;
-  }, 900_000);
-  const perSecond = Math.round((count * 1000) / (ended.at - dueAt));
-  console.log(`${ended.succeeded} of ${count} runs succeeded, ${perSecond} a second`);
-  return { "a message in the burst": summary(waits) };
-}
-
-await withTenants(tenants, async (errand) => {
-  await errand.api.models.setDefaults({ dailyCostCapUsd: 1000 });
-  const rows = { ...(await timeSingles(errand)), ...(await timeBurst(errand)) };
-  console.log("Until the model is called, in ms");
-  console.table(rows);
+const rows = Object.entries(await roundsOfEach()).map(([side, rounds]) => {
+  const rates = rounds.map(({ storedMs }) => Math.round((count * 1000) / storedMs));
+  const cpu = rounds.map(({ cpuSeconds }) => (cpuSeconds * 1000) / count);
+  const row = {
+    "median, each second": percentile(rates, 0.5),
+    "each round": rates.join(" "),
+    "CPU for each, with the database's, ms": Number(percentile(cpu, 0.5).toFixed(2)),
+  };
+  return [side, row];
 });
+console.log(`${count} due, until each result is stored`);
+console.table(Object.fromEntries(rows));

@@ -1,13 +1,14 @@
-// Puts many due tasks into Errand, and watches them arrive in the run-worker's queue.
+// Puts many due tasks into Errand.
 import { readFileSync } from "node:fs";
-import pg from "pg";
 import { parse, stringify } from "yaml";
 import { startErrand } from "#test/errand";
-import { databaseUrl } from "../../../deploy/errand/local/postgres.ts";
 import { firstOwner, writePrivate } from "../../../deploy/errand/local/prepare-home.ts";
 import { cronsDueAt } from "./crons.ts";
 
 export const tenantAt = (index) => (index === 0 ? firstOwner.tenant : `tenant-${index}`);
+
+export const promptOf = (index) =>
+  `Brief me on what is new in topic ${index}, and link what you mention.`;
 
 /** A stack with so many tenants, each with one owner, for the length of `use`. */
 export async function withTenants(count, use, environment = {}) {
@@ -38,7 +39,7 @@ export async function storeDue(errand, { count, tenants = 1, dueAt, more = (_ind
     tenant: tenantAt(index % tenants),
     definition: {
       name: `due-${dueAt.getTime()}-${index}`,
-      instruction: `Brief me on what is new in topic ${index}, and link what you mention.`,
+      instruction: promptOf(index),
       permissionMode: "PERMISSION_MODE_ASK",
       thinkingLevel: "THINKING_LEVEL_OFF",
       ...model,
@@ -58,24 +59,4 @@ export async function storeDue(errand, { count, tenants = 1, dueAt, more = (_ind
   // As autovacuum and the checkpointer leave tasks that were saved long ago.
   await errand.sql("vacuum analyze errand_scheduler.task, errand_scheduler.revision");
   await errand.sql("checkpoint");
-}
-
-/** PostgreSQL sends a notification as its transaction commits, so nothing has to poll. */
-export async function watchQueue(errand, count) {
-  const client = new pg.Client(databaseUrl(errand.home, errand.info.ports.postgres, "admin"));
-  await client.connect();
-  await client.query(`
-    create function errand_run_worker.announce() returns trigger language plpgsql as
-      $$ begin perform pg_notify('queued', count(*)::text) from added; return null; end $$;
-    create trigger announce after insert on errand_run_worker.run referencing new table as added
-      for each statement execute function errand_run_worker.announce();
-    listen queued`);
-  let queued = 0;
-  const lastAt = new Promise((resolve) =>
-    client.on("notification", ({ payload }) => {
-      queued += Number(payload);
-      if (queued >= count) resolve(Date.now());
-    }),
-  );
-  return { lastAt: lastAt.finally(() => client.end()) };
 }
