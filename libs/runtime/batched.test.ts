@@ -41,3 +41,13 @@ test("only a lone call's work is in its run's trace", async () => {
   expect(await askFor(a)).toBe(a);
   expect(await Promise.all([b, c].map(askFor))).toEqual([undefined, undefined]);
 });
+
+test("calls that come one after another go together, if batches are kept apart", async () => {
+  const batches = [];
+  const note = batched(10, async (items) => void batches.push(items), 200);
+  await note(1);
+  const second = note(2);
+  for (let turn = 0; turn < 3; turn++) await new Promise(setImmediate);
+  await Promise.all([second, note(3)]);
+  expect(batches).toEqual([[1], [2, 3]]);
+});

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { type Context, context, ROOT_CONTEXT } from "@opentelemetry/api";
 
 interface Call<Item, Result> {
@@ -14,10 +15,12 @@ const longestWaitMs = 250;
  * Turns work on many items into a call for one. A lone call starts at once, and those that come
  * meanwhile go together, `most` at a time. `work` gives each item's result at the item's index.
  * If a batch fails, its items are tried alone, so `work` must be safe to repeat.
+ * Batches start at least `apartMs` apart, so that a steady stream goes in fewer and larger ones, unless a full one waits.
  */
 export function batched<Item, Result = never>(
   most: number,
   work: (items: Item[]) => Promise<(Result | undefined)[]> | Promise<void>,
+  apartMs = 0,
 ): (item: Item) => Promise<Result | undefined> {
   const waiting: Call<Item, Result>[] = [];
   let isFlowing = false;
@@ -37,6 +40,7 @@ export function batched<Item, Result = never>(
 
   async function flow(): Promise<void> {
     while (waiting.length > 0) {
+      const startedAt = performance.now();
       await new Promise<void>((next) => {
         const timer = setTimeout(next, longestWaitMs);
         void settle(waiting.splice(0, most)).then(() => {
@@ -44,6 +48,8 @@ export function batched<Item, Result = never>(
           next();
         });
       });
+      const restMs = startedAt + apartMs - performance.now();
+      if (restMs > 0 && waiting.length < most) await sleep(restMs);
     }
     isFlowing = false;
   }

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type { Log } from "./log.ts";
 
 export interface Loop {
@@ -13,23 +12,38 @@ const retryMs = 1000;
 /** Repeats `pass`, which returns how many milliseconds to rest. A pass that throws is logged and retried. */
 export function startLoop(log: Log, name: string, pass: () => Promise<number>): Loop {
   let stopped = false;
-  let alarm = new AbortController();
+  let isWoken = false;
+  let endRest: (() => void) | undefined;
+
+  async function rest(ms: number): Promise<void> {
+    let timer: NodeJS.Timeout | undefined;
+    await new Promise<void>((resolve) => {
+      endRest = resolve;
+      timer = setTimeout(resolve, ms);
+    });
+    clearTimeout(timer);
+  }
+
+  function wake(): void {
+    isWoken = true;
+    endRest?.();
+  }
+
   const done = (async () => {
     while (!stopped) {
-      alarm = new AbortController();
-      const { signal } = alarm;
+      isWoken = false;
       const restMs = await pass().catch((err: unknown) => {
         if (!stopped) log.warn({ err }, `${name} failed and will be retried`);
         return retryMs;
       });
-      if (restMs > 0) await sleep(restMs, undefined, { signal }).catch(() => {});
+      if (restMs > 0 && !isWoken) await rest(restMs);
     }
   })();
   return {
-    wake: () => alarm.abort(),
+    wake,
     stop() {
       stopped = true;
-      alarm.abort();
+      wake();
       return done;
     },
   };

@@ -33,7 +33,8 @@ import { TaskRow } from "./tasks/task-row.ts";
 import type { Transact } from "./work.ts";
 
 const outcomesAtOnce = 250;
-const eventsAtOnce = 16;
+const outcomesApartMs = 100;
+const eventsAtOnce = 32;
 
 await runService({
   name: "scheduler",
@@ -70,8 +71,11 @@ await runService({
     watchDisks(runtime, transact, folders);
     watchClock(runtime, clockRepairs(transact));
     startRetention(runtime, [occurrenceRetention(settings.ERRAND_HISTORY_DAYS)]);
-    const recordOutcome = batched(outcomesAtOnce, (events: RunEnded[]) =>
-      transact((work) => recordOutcomes(work, events)).finally(scheduling.wake),
+    const recordOutcome = batched(
+      outcomesAtOnce,
+      (events: RunEnded[]) =>
+        transact((work) => recordOutcomes(work, events)).finally(scheduling.wake),
+      outcomesApartMs,
     );
     consume(
       "outcomes",

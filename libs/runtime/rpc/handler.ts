@@ -26,7 +26,10 @@ export interface Call {
 }
 
 interface HandlerOptions
-  extends Pick<ConnectNodeAdapterOptions, "contextValues" | "fallback" | "interceptors"> {
+  extends Pick<
+    ConnectNodeAdapterOptions,
+    "compressMinBytes" | "contextValues" | "fallback" | "interceptors"
+  > {
   log: Log;
   routes(router: ConnectRouter): void;
   isWorking?(): Promise<boolean>;

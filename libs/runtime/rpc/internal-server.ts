@@ -33,6 +33,8 @@ export async function serveInternal(
     routes,
     isWorking: runtime.isWorking,
     interceptors: [joinTrace],
+    // The services are on one machine or one cluster, where compressing costs more than it saves.
+    compressMinBytes: Number.POSITIVE_INFINITY,
     contextValues: (request) =>
       createContextValues().set(peerKey, peerOf(request as Http2ServerRequest)),
     admit: (call) => admit(runtime, call),

@@ -7,7 +7,7 @@ import { type PermissionMode, ReportMode } from "#proto/errand/common/v1/executi
 import { type Seed, SeedSchema } from "#proto/errand/consent/v1/authority_service";
 import type { StartedOccurrence } from "#proto/errand/scheduler/v1/ledger_service";
 import type { Database } from "#runtime/database/database";
-import { insertUnlessKnown } from "#runtime/database/insert";
+import { insertRows, insertUnlessKnown } from "#runtime/database/insert";
 import { withDefaultCaps } from "#tasks/budget";
 import { siteIdsOf } from "#tasks/sites";
 import type { Consent } from "../consent.ts";
@@ -43,7 +43,8 @@ async function runOf(db: Database, started: StartedOccurrence): Promise<RunRow> 
 async function insertNew(tx: Database, runs: RunRow[]): Promise<RunRow[]> {
   const opened = await insertUnlessKnown(tx, RunRow, runs);
   const sources = await Promise.all(opened.map((run) => sourcesOfPreviousAnswer(tx, run)));
-  await tx.insertMany(
+  await insertRows(
+    tx,
     ConversationRow,
     opened.map(({ id, seed, createdAt, ...run }, index) => ({
       id,

@@ -142,7 +142,7 @@ async function askModel(run: RunContext, stage: Stage, turn: Turn) {
     lastBy,
     promptedAtMs: stage.opening.atMs,
   };
-  return { step, used: spendOf(stage, tokens) };
+  return { step, used: spendOf(stage, tokens, costUsd) };
 }
 
 function promptOf({ transcript }: RunContext, { model, link, opening, stepRoom }: Stage) {

@@ -145,9 +145,9 @@ function isRemote({ protocol, url }: Source, modelId: string): boolean {
 }
 
 /** What a call that uses these tokens counts toward the daily caps. */
-export function spendOf({ model, costOf }: Entry, tokens: Tokens): Spend {
+export function spendOf({ model, costOf }: Entry, tokens: Tokens, usd = costOf(tokens)): Spend {
   return {
-    usd: costOf(tokens) ?? 0,
+    usd: usd ?? 0,
     tokens: hasTokenCap(model) ? tokens.input + tokens.output : 0,
   };
 }

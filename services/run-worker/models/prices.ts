@@ -1,3 +1,4 @@
+import QuickLRU from "quick-lru";
 import { type Price, Protocol } from "#proto/errand/model/v1/model_service";
 
 /** What one call used. The cached tokens are a part of `input`. */
@@ -24,9 +25,28 @@ const makers: Partial<Record<Protocol, string>> = {
 
 let table: Promise<typeof import("@pydantic/genai-prices")> | undefined;
 
+/** Every run looks its model up, and the table is slow to search. A price can depend on the date and the hour. */
+const listings = new QuickLRU<string, Promise<Listing | undefined>>({
+  maxSize: 1000,
+  maxAge: 10_000,
+});
+
 /** A model's entry in the price table that ships with Errand. Nothing is fetched. */
-export async function findListing(
+export function findListing(
   { protocol, url }: { protocol: Protocol; url: string },
+  modelId: string,
+): Promise<Listing | undefined> {
+  const key = JSON.stringify([protocol, url, modelId]);
+  const known = listings.get(key);
+  if (known) return known;
+  const listing = searchTable(protocol, url, modelId);
+  listings.set(key, listing);
+  return listing;
+}
+
+async function searchTable(
+  protocol: Protocol,
+  url: string,
   modelId: string,
 ): Promise<Listing | undefined> {
   table ??= import("@pydantic/genai-prices");

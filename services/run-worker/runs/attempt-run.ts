@@ -31,6 +31,8 @@ import { outageWait, secondsToRest, signInWait, withCause } from "./waits.ts";
 /** The most that consent opens in one call, and the most that it closes. */
 const opensAtOnce = 32;
 const endsAtOnce = 64;
+/** Ending a batch costs four services about the same whatever its size. A lone run does not wait. */
+const endsApartMs = 80;
 
 /**
  * Returns what takes a claimed run as far as it will go: to its end, to a wait, or back to the queue.
@@ -39,7 +41,11 @@ const endsAtOnce = 64;
 export function createAttempts(worker: Worker) {
   const { db, log } = worker;
   const open = batched(opensAtOnce, (claims: Claimed[]) => openRuns(worker, claims));
-  const finish = batched(endsAtOnce, (endings: Ending[]) => finishRuns(worker, endings));
+  const finish = batched(
+    endsAtOnce,
+    (endings: Ending[]) => finishRuns(worker, endings),
+    endsApartMs,
+  );
 
   async function attempt(claim: Claimed, signal: AbortSignal, freeSlot: () => void) {
     const opened = await open(claim);

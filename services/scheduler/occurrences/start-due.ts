@@ -9,8 +9,6 @@ import { countFailures } from "./count-failures.ts";
 import { settleDue } from "./record-occurrences.ts";
 
 const batchSize = 250;
-/** While one batch is with the database, the other is being decided. */
-const lanes = 2;
 /** Bounds how late an occurrence is after a laptop's sleep, or when another replica saved it and died. */
 const longestRestMs = 5000;
 /**
@@ -21,14 +19,7 @@ const overlapGraceMs = 10_000;
 
 /** Starts an occurrence of each task as it falls due. Returns the way to say that a due time may have changed. */
 export function startScheduling({ db, loop }: Runtime, transact: Transact): Pick<Loop, "wake"> {
-  const loops = Array.from({ length: lanes }, () =>
-    loop("starting due tasks", createSchedulingPass(db, transact)),
-  );
-  return {
-    wake() {
-      for (const lane of loops) lane.wake();
-    },
-  };
+  return loop("starting due tasks", createSchedulingPass(db, transact));
 }
 
 /**

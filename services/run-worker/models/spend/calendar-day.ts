@@ -13,7 +13,20 @@ export function timeOfDay(epochMs: number, timeZone: string): string {
   return `${hour}:${minute}`;
 }
 
-function partsOf(epochMs: number, timeZone: string | undefined) {
+/** No zone's day or minute changes within a second, and runs that fall due together ask for the same one. */
+const latest = new Map<string | undefined, { second: number; parts: Record<string, string> }>();
+
+function partsOf(epochMs: number, timeZone: string | undefined): Record<string, string> {
+  const second = Math.floor(epochMs / 1000);
+  const known = latest.get(timeZone);
+  if (known?.second === second) return known.parts;
+  const listed = formatOf(timeZone).formatToParts(epochMs);
+  const parts = Object.fromEntries(listed.map(({ type, value }) => [type, value]));
+  latest.set(timeZone, { second, parts });
+  return parts;
+}
+
+function formatOf(timeZone: string | undefined): Intl.DateTimeFormat {
   const format =
     formats.get(timeZone) ??
     new Intl.DateTimeFormat("en-US", {
@@ -27,5 +40,5 @@ function partsOf(epochMs: number, timeZone: string | undefined) {
       hourCycle: "h23",
     });
   formats.set(timeZone, format);
-  return Object.fromEntries(format.formatToParts(epochMs).map(({ type, value }) => [type, value]));
+  return format;
 }

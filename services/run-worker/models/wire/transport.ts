@@ -1,6 +1,7 @@
 import { lookup } from "node:dns/promises";
 import { isIP, type LookupFunction } from "node:net";
-import type { Dispatcher, RequestInit } from "undici";
+import type { Readable } from "node:stream";
+import type { Dispatcher } from "undici";
 import { refusal } from "#api/refusal";
 import { explainRefusal, judgeHost } from "#runtime/egress/address-rule";
 import { endpointOf } from "#runtime/egress/network";
@@ -33,10 +34,14 @@ export function createTransport(settings: ProviderSettings) {
         const { name } = endpointOf(url);
         if (!fromEnvironment && isIP(name)) checkHost(url, [name], settings);
         client ??= createClient(settings, stallMs);
-        const { fetch, trusted, guarded } = await client;
-        const dispatcher: Dispatcher = fromEnvironment ? trusted : guarded;
-        const options = { ...(init as RequestInit), dispatcher, redirect: "manual" } as const;
-        const response = (await fetch(url, options)) as unknown as Response;
+        const { trusted, guarded, otherProtocolsPorts } = await client;
+        if (otherProtocolsPorts.has(url.port)) {
+          throw refusal(
+            "ENDPOINT_NOT_ALLOWED",
+            `Port ${url.port} belongs to another protocol than HTTP. Use another.`,
+          );
+        }
+        const response = await send(fromEnvironment ? trusted : guarded, url, init ?? {});
         if (response.ok) return response;
         // An error is told by its status, whether or not its body ever ends.
         const { status, headers } = response;
@@ -44,6 +49,42 @@ export function createTransport(settings: ProviderSettings) {
       };
     },
   };
+}
+
+/** These statuses have no body, and a `Response` refuses one. */
+const bodiless = [204, 205, 304];
+
+/** What `fetch` does for a request with a body of text and no redirects, at a fraction of its cost. */
+async function send(dispatcher: Dispatcher, url: URL, init: RequestInit): Promise<Response> {
+  const { statusCode, headers, body } = await dispatcher.request({
+    origin: url.origin,
+    path: url.pathname + url.search,
+    method: (init.method ?? "GET") as Dispatcher.HttpMethod,
+    headers: {
+      accept: "*/*",
+      "accept-encoding": "identity",
+      "user-agent": "errand",
+      ...Object.fromEntries(new Headers(init.headers)),
+    },
+    body: init.body as string | undefined,
+    signal: init.signal,
+  });
+  const pairs = Object.entries(headers).map(([name, value]) => [name, String(value)]);
+  const stream = bodiless.includes(statusCode) ? null : streamOf(body);
+  return new Response(stream, { status: statusCode, headers: Object.fromEntries(pairs) });
+}
+
+function streamOf(body: Readable): ReadableStream<Uint8Array> {
+  // An error that comes between two reads is thrown by the next, and must not end the process.
+  const chunks = body.on("error", () => {})[Symbol.asyncIterator]();
+  return new ReadableStream({
+    async pull(controller) {
+      const { done, value } = await chunks.next();
+      if (done) controller.close();
+      else controller.enqueue(value);
+    },
+    cancel: () => void body.destroy(),
+  });
 }
 
 /** As much of a body as comes within these limits. The rest is not waited for. */
@@ -68,7 +109,10 @@ export async function readStart(
 }
 
 async function createClient(settings: ProviderSettings, stallMs: number) {
-  const { Agent, Pool, fetch } = (await import("undici")).default;
+  const { Agent, Pool } = (await import("undici")).default;
+  // @ts-expect-error undici has no types for the Fetch standard's list of blocked ports.
+  const constants = await import("undici/lib/web/fetch/constants.js");
+  const otherProtocolsPorts: Set<string> = constants.default.badPortsSet;
   const limits = { headersTimeout: stallMs, bodyTimeout: stallMs, maxResponseSize: maxStreamBytes };
   const factory = (origin: string | URL) =>
     new Pool(origin, {
@@ -76,7 +120,7 @@ async function createClient(settings: ProviderSettings, stallMs: number) {
       autoSelectFamily: true,
       connect: { lookup: checkedLookup(new URL(origin), settings) },
     });
-  return { fetch, trusted: new Agent(limits), guarded: new Agent({ factory }) };
+  return { otherProtocolsPorts, trusted: new Agent(limits), guarded: new Agent({ factory }) };
 }
 
 /** The socket dials the very addresses that were checked, so a second answer from DNS changes nothing. */
