@@ -1,3 +1,4 @@
+import { isOutage, maxFaults } from "./faults.ts";
 import type { Log } from "./log.ts";
 
 export interface Loop {
@@ -5,14 +6,20 @@ export interface Loop {
   wake(): void;
   /** Resolves when the pass under way has ended. */
   stop(): Promise<void>;
+  /** Whether its latest passes have all met a fault. */
+  isFailing(): boolean;
 }
 
 const retryMs = 1000;
 
-/** Repeats `pass`, which returns how many milliseconds to rest. A pass that throws is logged and retried. */
+/**
+ * Repeats `pass`, which returns how many milliseconds to rest. A pass that throws is logged and retried.
+ * A loop is never given up, since later work depends on it, so one that keeps failing is named in the status.
+ */
 export function startLoop(log: Log, name: string, pass: () => Promise<number>): Loop {
   let stopped = false;
   let isWoken = false;
+  let faults = 0;
   let endRest: (() => void) | undefined;
 
   async function rest(ms: number): Promise<void> {
@@ -29,18 +36,28 @@ export function startLoop(log: Log, name: string, pass: () => Promise<number>): 
     endRest?.();
   }
 
+  async function tryPass(): Promise<number> {
+    try {
+      const restMs = await pass();
+      faults = 0;
+      return restMs;
+    } catch (err) {
+      if (!stopped) log.warn({ err }, `${name} failed and will be retried`);
+      if (!isOutage(err)) faults++;
+      return retryMs;
+    }
+  }
+
   const done = (async () => {
     while (!stopped) {
       isWoken = false;
-      const restMs = await pass().catch((err: unknown) => {
-        if (!stopped) log.warn({ err }, `${name} failed and will be retried`);
-        return retryMs;
-      });
+      const restMs = await tryPass();
       if (restMs > 0 && !isWoken) await rest(restMs);
     }
   })();
   return {
     wake,
+    isFailing: () => faults >= maxFaults,
     stop() {
       stopped = true;
       wake();

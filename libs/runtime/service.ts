@@ -29,6 +29,8 @@ export interface Runtime {
   client<S extends DescService>(service: S, peer: ServiceName, address: string): Client<S>;
   /** Starts background work that stops with the service. */
   loop(name: string, pass: () => Promise<number>): Loop;
+  /** The names of the loops that keep meeting a fault. */
+  failingLoops(): string[];
   /** For the status: each consumer of events adds the way to describe its queue. */
   queues: (() => Promise<QueueStatus>)[];
   /** Registers something that the service cannot work without. Its database is one already. */
@@ -91,6 +93,7 @@ async function start<Settings extends typeof serviceSettings>(
   await awaitOwnSchema(db, schemaName(definition.name), definition.migrations, log);
   const { transport } = createChannels(tls);
   const needs: Need[] = [() => db.execute("select").then(() => true)];
+  const loops = new Map<string, Loop>();
   const runtime: Runtime = {
     name: definition.name,
     log,
@@ -103,13 +106,16 @@ async function start<Settings extends typeof serviceSettings>(
     loop(name, pass) {
       const loop = startLoop(log, name, pass);
       onStop(loop.stop);
+      loops.set(name, loop);
       return loop;
     },
+    failingLoops: () => [...loops].flatMap(([name, loop]) => (loop.isFailing() ? name : [])),
     queues: [],
     needs: (need) => void needs.push(need),
     isWorking: () => areAllMet(needs),
     onStop,
   };
+  runtime.needs(async () => runtime.failingLoops().length === 0);
   await startTelemetry(runtime, settings);
   const routes = await definition.start(runtime, settings);
   await serveInternal(runtime, tls, settings.ERRAND_LISTEN, (router) => {

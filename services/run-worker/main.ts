@@ -35,6 +35,7 @@ import { NoticeRow } from "./notices/notice-row.ts";
 import { OutageRow } from "./notices/outages.ts";
 import { noticesOfEvent, raiseNotices } from "./notices/raise-notices.ts";
 import { noticeRetention } from "./notices/retention.ts";
+import { tellOfSetAside } from "./notices/set-aside.ts";
 import { SourceTroubleRow } from "./notices/source-trouble.ts";
 import { TroubleRow } from "./notices/trouble.ts";
 import { endWaitsOfRuns, noteSignIn } from "./notices/waits.ts";
@@ -90,7 +91,11 @@ await runService({
   },
   async start(runtime, settings) {
     const { db, client } = runtime;
-    const { commit, consume, signals } = await connectEvents(runtime, settings.ERRAND_NATS_URL);
+    const { commit, consume, signals } = await connectEvents(
+      runtime,
+      settings.ERRAND_NATS_URL,
+      tellOfSetAside,
+    );
     const worker: Worker = {
       ...runtime,
       settings,

@@ -22,7 +22,7 @@ import { createProjectTasksRpc } from "./management/project-tasks-rpc.ts";
 import { resumeAfterSignIn } from "./management/resume-after-sign-in.ts";
 import { createTaskAdmissionRpc, createTaskRpc } from "./management/task-rpc.ts";
 import { migrations } from "./migrations.ts";
-import { closeExpired, recordOutcomes } from "./occurrences/end-occurrences.ts";
+import { recordOutcomes, startClosingExpired } from "./occurrences/end-occurrences.ts";
 import { createLedgerRpc } from "./occurrences/ledger-rpc.ts";
 import { OccurrenceRow } from "./occurrences/occurrence-row.ts";
 import { occurrenceRetention } from "./occurrences/retention.ts";
@@ -66,8 +66,8 @@ await runService({
     const consent = runtime.client(AuthorityService, "consent", settings.ERRAND_CONSENT_ADDRESS);
 
     const scheduling = startScheduling(runtime, transact);
-    runtime.loop("closing expired occurrences", () => closeExpired(db, transact));
     runtime.needs(nothingOverdue(db, "task where fire_at < now() - interval '5 minutes'"));
+    startClosingExpired(runtime, transact);
     watchDisks(runtime, transact, folders);
     watchClock(runtime, clockRepairs(transact));
     startRetention(runtime, [occurrenceRetention(settings.ERRAND_HISTORY_DAYS)]);

@@ -1,9 +1,10 @@
 import type { GetStatusResponse } from "#proto/errand/status/v1/status_service";
 import { ok, problem, type Verdict } from "./finding.ts";
 
-/** A service is healthy even while its events go round and round, or go nowhere. */
+/** A service is healthy even while its events go round and round, or go nowhere, or a sweep keeps failing. */
 export function checkEvents(reports: GetStatusResponse[]): Verdict {
-  const faults = reports.flatMap(({ service, queues, backlog }) => [
+  const faults = reports.flatMap(({ service, queues, backlog, failingWork }) => [
+    ...failingWork.map((work) => `${service} keeps failing at ${work}.`),
     ...queues.flatMap(({ topic, redelivered, fault }) => {
       if (fault) return `${service} cannot look at its queue "${topic}": ${fault}.`;
       if (redelivered === 0) return [];

@@ -4,7 +4,13 @@ import { checkClock } from "./clock.ts";
 import { checkEvents } from "./events.ts";
 
 const hour = 3_600_000;
-const report = (more) => ({ service: "scheduler", backlog: {}, queues: [], ...more });
+const report = (more) => ({
+  service: "scheduler",
+  backlog: {},
+  queues: [],
+  failingWork: [],
+  ...more,
+});
 const leapt = (ms) => report({ clockLeap: durationFromMs(ms) });
 
 test.each([
@@ -24,6 +30,7 @@ test.each([
   [queue({ redelivered: 2 }), "problem", 'scheduler has 2 events of "outcomes" unacknowledged'],
   [queue({ fault: "TIMEOUT" }), "problem", "cannot look at its queue"],
   [report({ backlog: { overdue_events: 1 } }), "problem", "an event that nobody has confirmed"],
+  [report({ failingWork: ["deleting old rows"] }), "problem", "failing at deleting old rows"],
 ])("the events' finding %#", (one, state, words) => {
   expect(checkEvents([one])).toEqual({ state, message: expect.stringContaining(words) });
 });

@@ -1,9 +1,12 @@
 import { failure } from "#api/refusal";
 import type { Failure } from "#proto/errand/common/v1/failure";
 
-/** A lost or refused connection, a transaction that was ended for idling or a deadlock, and the network's own. */
+/**
+ * A lost or refused connection, a login that is refused while passwords change, a server that is read-only in a
+ * failover, a transaction that was ended for idling, a timeout or a conflict, and the network's own.
+ */
 const passing =
-  /^(08|53|57P|25P03|40P01|ECONN|EPIPE|ETIMEDOUT|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH)/;
+  /^(08|53|57|28|25006|25P03|40001|40P01|55P03|ECONN|EPIPE|ETIMEDOUT|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH)/;
 
 /** The driver and the pool give these no code. */
 function isLostConnection(error: unknown): boolean {

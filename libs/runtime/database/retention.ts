@@ -24,10 +24,15 @@ export function startRetention({ db, loop }: Runtime, rules: RetentionRule[]): v
   loop("deleting old rows", async () => {
     const now = (await trustedTime(db)).getTime();
     let hasMore = false;
+    const errors: unknown[] = [];
     for (const { days, deleteBatch } of rules) {
-      const deleted = await deleteBatch(db, new Date(now - days * dayMs), batchSize);
+      // A rule that fails must not keep those after it from their turn.
+      const deleted = await deleteBatch(db, new Date(now - days * dayMs), batchSize).catch(
+        (error: unknown) => void errors.push(error),
+      );
       hasMore ||= deleted === batchSize;
     }
+    if (errors.length > 0) throw errors[0];
     return hasMore ? betweenBatchesMs : betweenSweepsMs;
   });
 }

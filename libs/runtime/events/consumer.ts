@@ -9,14 +9,23 @@ import {
   type StorageType,
 } from "nats";
 import { type QueueStatus, QueueStatusSchema } from "#proto/errand/status/v1/status_service";
+import { limitFaults } from "../faults.ts";
 import { startLoop } from "../loop.ts";
 import { validate } from "../rpc/validation.ts";
 import type { Runtime } from "../service.ts";
-import { type EventOf, eventSubject, receiptSubject, type Topic, topics } from "./topics.ts";
+import {
+  type EventOf,
+  eventSubject,
+  receiptSubject,
+  setAsideMark,
+  type Topic,
+  topics,
+} from "./topics.ts";
 
 /**
  * Hands each event of a topic to `handle`, at least once, so `handle` must be idempotent.
  * An event that fails comes again later, and holds up no other. Up to `atOnce` are handled together.
+ * One that keeps meeting a fault is set aside in its publisher's outbox.
  */
 export function consume<T extends Topic>(
   { log, onStop, queues }: Runtime,
@@ -25,19 +34,31 @@ export function consume<T extends Topic>(
   topic: T,
   handle: (event: EventOf<T>) => Promise<unknown>,
   atOnce = 1,
+  onSetAside?: (event: EventOf<T>) => Promise<void>,
 ): void {
+  const attempt = limitFaults(log, `handling an event of ${topic}`);
+  const { from } = topics[topic];
+
   async function settle(message: JsMsg): Promise<void> {
+    const id = message.headers?.get("Nats-Msg-Id") ?? "";
     const event = decode(topic, message.data);
-    if (event) await handle(event);
-    else log.error({ topic }, "dropped an event that cannot be read");
-    nats.publish(receiptSubject(topics[topic].from, topic), message.headers?.get("Nats-Msg-Id"));
-    message.ack();
+    async function take(): Promise<void> {
+      if (event) await handle(event);
+      else log.error({ topic }, "dropped an event that cannot be read");
+      nats.publish(receiptSubject(from, topic), id);
+    }
+    async function setAside(): Promise<void> {
+      nats.publish(receiptSubject(from, topic), setAsideMark + id);
+      if (event) await onSetAside?.(event);
+    }
+    if (await attempt(id, take, setAside)) message.ack();
+    else putOff(message);
   }
 
   const settleOrRetry = (message: JsMsg) =>
     settle(message).catch((err: unknown) => {
       log.warn({ err, topic }, "an event will be handled again");
-      message.nak(Math.min(message.info.redeliveryCount, 60) * 1000);
+      putOff(message);
     });
 
   let consumer: Consumer | undefined;
@@ -63,7 +84,11 @@ export function consume<T extends Topic>(
   onStop(() => void loop.stop());
 }
 
-function decode<T extends Topic>(topic: T, bytes: Uint8Array): EventOf<T> | undefined {
+function putOff(message: JsMsg): void {
+  message.nak(Math.min(message.info.redeliveryCount, 60) * 1000);
+}
+
+export function decode<T extends Topic>(topic: T, bytes: Uint8Array): EventOf<T> | undefined {
   const schema: DescMessage = topics[topic].schema;
   try {
     const event = fromBinary(schema, bytes);

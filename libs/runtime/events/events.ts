@@ -1,8 +1,9 @@
+import type { Database } from "../database/database.ts";
 import type { Runtime } from "../service.ts";
 import { nothingOverdue } from "../working.ts";
 import { connectNats, queueStorageOf } from "./connection.ts";
 import { consume } from "./consumer.ts";
-import { type Commit, startOutbox } from "./outbox.ts";
+import { type Commit, type Emit, startOutbox } from "./outbox.ts";
 import { type EventOf, signalSubject, type Topic } from "./topics.ts";
 
 /** Messages among one service's replicas. They are not stored, and may be lost. */
@@ -22,16 +23,30 @@ export interface Events {
   ): void;
 }
 
+/** Is told, in a transaction, of each event that this service publishes or consumes which has been set aside. */
+type OnSetAside = (tx: Database, emit: Emit, topic: Topic, event: EventOf<Topic>) => Promise<void>;
+
 /** Connects to NATS, and keeps reconnecting for as long as the service runs. */
-export async function connectEvents(runtime: Runtime, url: string): Promise<Events> {
+export async function connectEvents(
+  runtime: Runtime,
+  url: string,
+  onSetAside?: OnSetAside,
+): Promise<Events> {
   const nats = await connectNats(runtime, url);
   runtime.onStop(() => nats.close());
   runtime.needs(() => nats.rtt().then(() => true));
   runtime.needs(
     nothingOverdue(runtime.db, "outbox where created_at < now() - interval '5 minutes'"),
   );
+  async function tell(topic: Topic, event: EventOf<Topic>): Promise<void> {
+    if (!onSetAside) return;
+    await commit((tx, emit) => onSetAside(tx, emit, topic, event)).catch((err: unknown) =>
+      runtime.log.error({ err, topic }, "could not tell of an event that was set aside"),
+    );
+  }
+  const commit = startOutbox(runtime, nats, tell);
   return {
-    commit: startOutbox(runtime, nats),
+    commit,
     signals: {
       send: (key, text) => nats.publish(signalSubject(runtime.name, key), text),
       listen(key, receive) {
@@ -41,6 +56,9 @@ export async function connectEvents(runtime: Runtime, url: string): Promise<Even
         return () => subscription.unsubscribe();
       },
     },
-    consume: (...parameters) => consume(runtime, nats, queueStorageOf(url), ...parameters),
+    consume: (topic, handle, atOnce) =>
+      consume(runtime, nats, queueStorageOf(url), topic, handle, atOnce, (event) =>
+        tell(topic, event),
+      ),
   };
 }

@@ -5,10 +5,13 @@ import { batched } from "../batched.ts";
 import type { Database } from "../database/database.ts";
 import { sql } from "../database/sql.ts";
 import type { Runtime } from "../service.ts";
+import { decode } from "./consumer.ts";
 import {
+  type EventOf,
   type EventSchema,
   eventSubject,
   receiptSubject,
+  setAsideMark,
   type Topic,
   topics,
   withCopies,
@@ -28,6 +31,8 @@ interface Entry {
   payload: Buffer;
 }
 
+type OnSetAside = (topic: Topic, event: EventOf<Topic>) => Promise<void>;
+
 /** For the status of a service that publishes. */
 export const outboxBacklog = {
   unsent_events: "outbox",
@@ -41,9 +46,14 @@ const emptyRestMs = 15_000;
 
 /**
  * An event stays in the outbox until its consumer sends a receipt, and is published again until
- * then. So whatever NATS loses, its whole disk included, arrives later.
+ * then. So whatever NATS loses, its whole disk included, arrives later. One that its consumer gives up
+ * is set aside: it stays, where the status counts it, and is published again when this service next starts.
  */
-export function startOutbox(runtime: Runtime, nats: NatsConnection): Commit {
+export function startOutbox(
+  runtime: Runtime,
+  nats: NatsConnection,
+  onSetAside: OnSetAside,
+): Commit {
   const { db, log } = runtime;
   const stream = nats.jetstream();
   const publish = ({ id, topic, payload }: Entry) =>
@@ -51,21 +61,15 @@ export function startOutbox(runtime: Runtime, nats: NatsConnection): Commit {
       .publish(eventSubject(topic), payload, { msgID: id })
       .catch((err: unknown) => log.warn({ err, topic }, "an event will be published again"));
 
-  const forget = batched(500, async (ids: string[]) => {
-    await sql(db)`delete from outbox where id = any(${ids}::uuid[])`;
-  });
-  nats.subscribe(receiptSubject(runtime.name, "*"), {
-    callback(_, receipt) {
-      forget(receipt.string()).catch((err: unknown) =>
-        log.warn({ err }, "a receipt was not recorded"),
-      );
-    },
-  });
+  recordReceipts(runtime, nats, onSetAside);
+  let isStarting = true;
   const resending = runtime.loop("resending events", async () => {
+    if (isStarting) await sql(db)`update outbox set resend_at = now() where resend_at = 'infinity'`;
+    isStarting = false;
     const entries = await claimUnreceipted(db);
     await Promise.all(entries.map(publish));
     if (entries.length === resendBatch) return 0;
-    const waiting = await sql(db)`select from outbox limit 1`;
+    const waiting = await sql(db)`select from outbox where isfinite(resend_at) limit 1`;
     return waiting.length > 0 ? resendMs : emptyRestMs;
   });
   let isReminderSet = false;
@@ -93,6 +97,32 @@ export function startOutbox(runtime: Runtime, nats: NatsConnection): Commit {
   };
 }
 
+function recordReceipts(
+  { db, log, name }: Runtime,
+  nats: NatsConnection,
+  onSetAside: OnSetAside,
+): void {
+  const forget = batched(500, async (ids: string[]) => {
+    await sql(db)`delete from outbox where id = any(${ids}::uuid[])`;
+  });
+  async function setAside(id: string): Promise<void> {
+    const [entry] = await sql<{ topic: Topic; payload: Buffer }>(db)`
+      update outbox set resend_at = 'infinity' where id = ${id} and isfinite(resend_at)
+      returning topic, payload`;
+    const event = entry && decode(entry.topic, entry.payload);
+    if (event) await onSetAside(entry.topic, event);
+  }
+  nats.subscribe(receiptSubject(name, "*"), {
+    callback(_, receipt) {
+      const text = receipt.string();
+      const recording = text.startsWith(setAsideMark)
+        ? setAside(text.slice(setAsideMark.length))
+        : forget(text);
+      recording.catch((err: unknown) => log.warn({ err }, "a receipt was not recorded"));
+    },
+  });
+}
+
 function entryOf(topic: Topic, event: MessageInitShape<DescMessage>): Entry {
   const schema: DescMessage = topics[topic].schema;
   const payload = Buffer.from(toBinary(schema, create(schema, event)));
@@ -118,7 +148,8 @@ function claimUnreceipted(db: Database): Promise<Entry[]> {
     update outbox set created_at = least(created_at, now()),
       resend_at = now() + least(greatest(now() - created_at, interval '2 seconds'), interval '30 seconds')
     where id in (
-      select id from outbox where resend_at not between now() and now() + interval '1 minute'
+      select id from outbox
+      where isfinite(resend_at) and resend_at not between now() and now() + interval '1 minute'
       order by created_at limit ${resendBatch} for update skip locked)
     returning id, topic, payload`;
 }

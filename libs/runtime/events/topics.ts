@@ -42,6 +42,9 @@ const copies: Partial<Record<Topic, Topic[]>> = {
 /** Every topic that gets an event which is emitted on this one. */
 export const withCopies = (topic: Topic) => [topic, ...(copies[topic] ?? [])];
 
+/** A receipt is an event's id. With this before it, it says that the consumer has given the event up. */
+export const setAsideMark = "set aside ";
+
 export const eventSubject = (topic: string) => `event.${topic}`;
 export const receiptSubject = (publisher: ServiceName, topic: string) =>
   `receipt.${publisher}.${topic}`;

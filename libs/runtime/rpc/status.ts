@@ -27,6 +27,7 @@ export function routeStatus(router: ConnectRouter, runtime: Runtime, backlog: Ba
         directory: runtime.directory().status(),
         backlog: counts,
         clockLeap: durationFromMs(readAt.getTime() - trustedAt.getTime()),
+        failingWork: runtime.failingLoops(),
         queues: await Promise.all(runtime.queues.map((describe) => describe())),
       };
     },

@@ -25,7 +25,7 @@ export const RunRow = defineRow("Run", (p) => ({
   woken: p.boolean(),
   /** Rises with each claim, and fences every write of an earlier one. */
   attempt: p.integer(),
-  /** How many of its attempts have met an unexpected error. */
+  /** How many of its attempts have met an unexpected error that is no outage. */
   faults: p.integer(),
   /** This and the seed are absent until consent has opened the run. */
   conversationId: p.uuid().nullable(),

@@ -6,7 +6,7 @@ import {
   RunStatus,
 } from "#proto/errand/conversation/v1/conversation_service";
 import { batched } from "#runtime/batched";
-import { explainDatabaseError } from "#runtime/database/errors";
+import { isOutage, maxFaults } from "#runtime/faults";
 import { traceWait } from "#runtime/telemetry/trace";
 import { followAdapter } from "#sites/adapter";
 import { runAgent } from "../agent/agent-loop.ts";
@@ -23,9 +23,10 @@ import { carryOutFollow } from "../tools/site/acting/carry-out-follow.ts";
 import { missingSourcesOf } from "../tools/site/missing-sources.ts";
 import { makeToolbox } from "../tools/toolbox.ts";
 import type { Worker } from "../worker.ts";
+import { abandonRun } from "./abandon-run.ts";
 import { type Ending, finishRuns } from "./finish-runs.ts";
 import { type Opened, openRuns } from "./open-runs.ts";
-import { type Claimed, putBack } from "./queue.ts";
+import { type Claimed, countFault, putBack } from "./queue.ts";
 import { outageWait, secondsToRest, signInWait, withCause } from "./waits.ts";
 
 /** The most that consent opens in one call, and the most that it closes. */
@@ -70,6 +71,11 @@ export function createAttempts(worker: Worker) {
   async function recover(claim: Claimed, signal: AbortSignal, err: unknown): Promise<boolean> {
     if (signal.aborted) return putBack(db, claim, 0);
     if (awaitsTurn(err)) return putBack(db, claim, 1);
+    if (!mayPass(err) && (await countFault(db, claim)) >= maxFaults) {
+      log.error({ err, runId: claim.id }, "gave a run up");
+      await abandonRun(worker, claim);
+      return false;
+    }
     log.warn({ err, runId: claim.id }, "a run will be tried again");
     return putBack(db, claim, Math.min(claim.attempt, 30));
   }
@@ -157,7 +163,7 @@ function awaitsTurn(error: unknown): boolean {
 function mayPass(error: unknown): boolean {
   return (
     error instanceof ClaimLost ||
-    explainDatabaseError(error)?.reason === "SERVICE_UNAVAILABLE" ||
+    isOutage(error) ||
     hasReason(error, "LEASE_LOST") ||
     awaitsTurn(error)
   );

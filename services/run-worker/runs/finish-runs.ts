@@ -79,7 +79,7 @@ export async function finishRuns(
 const outcomesInEvent = 16;
 
 /** Tells the scheduler how its occurrences' runs have ended. */
-function emitOutcomes(emit: Emit, endings: Pick<Ending, "id" | "outcome">[]): void {
+export function emitOutcomes(emit: Emit, endings: Pick<Ending, "id" | "outcome">[]): void {
   const runs = endings.map(({ id, outcome }) => ({
     runId: id,
     outcome: { ...outcome, answer: "", result: undefined, notes: [] },

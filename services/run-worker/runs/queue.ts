@@ -125,3 +125,10 @@ export async function putBack(
     returning ready_at <= now() as is_ready`;
   return run?.isReady ?? false;
 }
+
+/** Returns how many faults the run has met, or 0 if the claim no longer holds. */
+export async function countFault(db: Database, claim: Claim): Promise<number> {
+  const [run] = await sql<{ faults: number }>(db)`
+    update run set faults = faults + 1 where id = any(${stillHeld([claim])}) returning faults`;
+  return run?.faults ?? 0;
+}

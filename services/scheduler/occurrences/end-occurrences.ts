@@ -1,8 +1,9 @@
-import { toJson } from "@bufbuild/protobuf";
+import { toJson, toJsonString } from "@bufbuild/protobuf";
 import { assertDefined } from "#api/assert-defined";
 import { toWord } from "#api/enum-words";
 import { nextStep } from "#api/next-step";
 import { failure } from "#api/refusal";
+import type { Owner } from "#directory/directory";
 import { UsageSchema } from "#proto/errand/common/v1/execution";
 import { FailureSchema, MissingSourceSchema } from "#proto/errand/common/v1/failure";
 import { RunStatus } from "#proto/errand/conversation/v1/conversation_service";
@@ -12,6 +13,8 @@ import { OccurrenceStatus, OccurrenceStatusSchema } from "#proto/errand/task/v1/
 import type { Database } from "#runtime/database/database";
 import { sql } from "#runtime/database/sql";
 import { databaseTime } from "#runtime/database/trusted-time";
+import { limitFaults } from "#runtime/faults";
+import type { Runtime } from "#runtime/service";
 import { notify } from "../notify.ts";
 import { type LockedTask, readLocked } from "../tasks/locked-task.ts";
 import { noFailures, TaskRow } from "../tasks/task-row.ts";
@@ -57,7 +60,16 @@ export async function recordOutcomes(work: Work, events: RunEnded[]): Promise<vo
 }
 
 /** Fails the occurrences whose outcome never came, so that their tasks can run again. */
-export async function closeExpired(db: Database, transact: Transact): Promise<number> {
+export function startClosingExpired({ db, log, loop }: Runtime, transact: Transact): void {
+  const attempt = limitFaults(log, "closing an expired occurrence");
+  loop("closing expired occurrences", () => closeExpired(db, transact, attempt));
+}
+
+async function closeExpired(
+  db: Database,
+  transact: Transact,
+  attempt: ReturnType<typeof limitFaults>,
+): Promise<number> {
   const now = await databaseTime(db);
   const overdue = await db.find(
     OccurrenceRow,
@@ -68,14 +80,27 @@ export async function closeExpired(db: Database, transact: Transact): Promise<nu
     // Only the ids, since reading one corrupt row would fail the whole sweep.
     { fields: ["id"], limit: sweepSize },
   );
+  let closed = 0;
   for (const { id } of overdue) {
-    await transact(async (work) => {
+    const close = async (work: Work) => {
       const ending = { id, status: OccurrenceStatus.FAILED, failure: expired };
       const task = (await endOccurrences(work, [ending])).get(id);
       if (task) notify(work, [{ id, task, kind: NoticeKind.FAILURE, failure: expired }]);
-    });
+    };
+    const giveUp = () => transact((work) => closeWithoutAccounting(work, id));
+    if (await attempt(id, () => transact(close), giveUp)) closed++;
   }
-  return overdue.length === sweepSize ? 0 : sweepMs;
+  return closed === sweepSize ? 0 : sweepMs;
+}
+
+/** For when the task's accounting keeps failing: an occurrence that stayed open would stop the task for good. */
+async function closeWithoutAccounting(work: Work, id: string): Promise<void> {
+  const [task] = await sql<Owner & { id: string; name: string }>(work.tx)`
+    update occurrence set status = 'failed', finished_at = ${work.now},
+      failure = ${toJsonString(FailureSchema, expired)}
+    from task where occurrence.id = ${id} and occurrence.status = 'started' and task.id = occurrence.task_id
+    returning task.id, task.tenant, task.principal, task.name`;
+  if (task) notify(work, [{ id, task, kind: NoticeKind.FAILURE, failure: expired }]);
 }
 
 /** Returns the task of each occurrence that ended, by its id: not of one that is unknown or had ended already. */

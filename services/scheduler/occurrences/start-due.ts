@@ -1,5 +1,7 @@
 import type { Database } from "#runtime/database/database";
-import { sql } from "#runtime/database/sql";
+import { type Fragment, fragment, sql } from "#runtime/database/sql";
+import { isOutage, limitFaults } from "#runtime/faults";
+import type { Log } from "#runtime/log";
 import type { Loop } from "#runtime/loop";
 import type { Runtime } from "#runtime/service";
 import { type LockedTask, readLocked } from "../tasks/locked-task.ts";
@@ -7,8 +9,10 @@ import { TaskRow } from "../tasks/task-row.ts";
 import type { Transact, Work } from "../work.ts";
 import { countFailures } from "./count-failures.ts";
 import { settleDue } from "./record-occurrences.ts";
+import { pauseForFault } from "./stop-task.ts";
 
 const batchSize = 250;
+const afterFaultMs = 1000;
 /** Bounds how late an occurrence is after a laptop's sleep, or when another replica saved it and died. */
 const longestRestMs = 5000;
 /**
@@ -18,15 +22,23 @@ const longestRestMs = 5000;
 const overlapGraceMs = 10_000;
 
 /** Starts an occurrence of each task as it falls due. Returns the way to say that a due time may have changed. */
-export function startScheduling({ db, loop }: Runtime, transact: Transact): Pick<Loop, "wake"> {
-  return loop("starting due tasks", createSchedulingPass(db, transact));
+export function startScheduling(
+  { db, log, loop }: Runtime,
+  transact: Transact,
+): Pick<Loop, "wake"> {
+  return loop("starting due tasks", createSchedulingPass(db, transact, log));
 }
 
 /**
  * A pass starts one batch, and returns how long to rest. Tenants take turns: each batch starts after
  * the tenant that ended the last, so one tenant's burst delays another by a single batch.
  */
-export function createSchedulingPass(db: Database, transact: Transact): () => Promise<number> {
+export function createSchedulingPass(
+  db: Database,
+  transact: Transact,
+  log: Log,
+): () => Promise<number> {
+  const attempt = limitFaults(log, "starting a task");
   let lastTenant = "";
   return async () => {
     if (!lastTenant) {
@@ -36,7 +48,14 @@ export function createSchedulingPass(db: Database, transact: Transact): () => Pr
       const restMs = next?.at ? next.at.getTime() - next.now.getTime() : Infinity;
       if (restMs > 0) return Math.min(restMs, longestRestMs);
     }
-    const claimed = await transact((work) => startBatch(work, lastTenant));
+    const claimed = await transact((work) =>
+      startBatch(work, fragment`tenant > ${lastTenant}`),
+    ).catch((error: unknown) => (isOutage(error) ? Promise.reject(error) : undefined));
+    if (!claimed) {
+      const tried = await startEachAlone(db, transact, attempt, lastTenant);
+      lastTenant = tried[batchSize - 1]?.tenant ?? "";
+      return lastTenant ? 0 : afterFaultMs;
+    }
     // Another replica or an edit holds whatever is due.
     const isHeld = claimed.length === 0 && !lastTenant;
     lastTenant = claimed[batchSize - 1]?.tenant ?? "";
@@ -45,9 +64,9 @@ export function createSchedulingPass(db: Database, transact: Transact): () => Pr
 }
 
 /** The row locks last until the occurrences commit, so no two replicas start the same due time. */
-async function startBatch(work: Work, afterTenant: string): Promise<{ tenant: string }[]> {
+async function startBatch(work: Work, only: Fragment): Promise<{ tenant: string }[]> {
   const claimed = await sql<{ id: string; tenant: string }>(work.tx)`
-    select id, tenant from task where fire_at <= ${work.now} and tenant > ${afterTenant}
+    select id, tenant from task where fire_at <= ${work.now} and ${only}
     order by tenant, fire_at limit ${batchSize} for update skip locked`;
   if (claimed.length === 0) return claimed;
   const tasks = await readLocked(work.tx, claimed);
@@ -57,6 +76,26 @@ async function startBatch(work: Work, afterTenant: string): Promise<{ tenant: st
   const ready = tasks.filter((task) => !mayYetEnd(task));
   await countFailures(work, await settleDue(work, ready));
   return claimed;
+}
+
+/** After a batch has met a fault. A task that keeps causing it is paused, and holds up no other meanwhile. */
+async function startEachAlone(
+  db: Database,
+  transact: Transact,
+  attempt: ReturnType<typeof limitFaults>,
+  afterTenant: string,
+): Promise<{ tenant: string }[]> {
+  const due = await sql<{ id: string; tenant: string }>(db)`
+    select id, tenant from task where fire_at <= now() and tenant > ${afterTenant}
+    order by tenant, fire_at limit ${batchSize}`;
+  for (const { id } of due) {
+    await attempt(
+      id,
+      () => transact((work) => startBatch(work, fragment`id = ${id}`)),
+      () => transact((work) => pauseForFault(work, id)),
+    );
+  }
+  return due;
 }
 
 /** The end of the task's run lifts the hold early. */
