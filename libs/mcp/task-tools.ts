@@ -3,7 +3,6 @@ import { toJsonString } from "@bufbuild/protobuf";
 import { ValueSchema } from "@bufbuild/protobuf/wkt";
 import type { McpServer } from "@modelcontextprotocol/server";
 import * as z from "zod";
-import { allPages } from "#api/all-pages";
 import { assertDefined } from "#api/assert-defined";
 import type { ErrandClient } from "#api/client";
 import { refusal, refusalOf, tolerate } from "#api/refusal";
@@ -24,17 +23,20 @@ export function offerTaskTools(server: McpServer, agent: Agent): void {
   offerTool(server, agent, "list_tasks", {
     title: "List tasks",
     description: "List the owner's tasks that this token may see, with their instructions.",
-    inputSchema: z.strictObject({}),
+    inputSchema: z.strictObject({
+      page: z.string().max(100).optional().describe("From the last result, for more tasks"),
+    }),
     annotations: looksUp,
     calls: [TaskService.method.listTasks],
-    async run(_, signal) {
-      const tasks = await allPages(
-        (page) => api.tasks.listTasks({ page }, { signal }),
-        (response) => response.tasks,
+    async run({ page }, signal) {
+      const { tasks, nextPageToken } = await api.tasks.listTasks(
+        { page: { size: 200, token: page } },
+        { signal },
       );
       if (tasks.length === 0) return "There is no task that this token may see.";
+      const more = nextPageToken && `\nMore tasks: page "${nextPageToken}".`;
       // Another program may have written an instruction.
-      return untrusted(tasks.map(describeTask).join("\n\n"));
+      return untrusted(tasks.map(describeTask).join("\n\n")) + more;
     },
   });
 

@@ -42,6 +42,7 @@ import { endWaitsOfRuns, noteSignIn } from "./notices/waits.ts";
 import { startPool } from "./runs/pool.ts";
 import { enqueue, wakeForSignIn } from "./runs/queue.ts";
 import { createRunRpc } from "./runs/run-rpc.ts";
+import { stepRetention } from "./runs/step-retention.ts";
 import { SearchEntryRow } from "./search/entry-row.ts";
 import { startIndexing } from "./search/index-entries.ts";
 import { runWorkerSettings } from "./settings.ts";
@@ -130,6 +131,7 @@ await runService({
     watchClock(runtime, clockRepairs(runtime, settings.ERRAND_TAKEOVER_SECONDS));
     startRetention(runtime, [
       ...noticeRetention(settings.ERRAND_NOTICE_DAYS),
+      ...stepRetention(settings.ERRAND_PAGE_DAYS),
       seenItemRetention,
       waitingChunkRetention,
       ...pageKindRetention,

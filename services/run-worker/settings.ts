@@ -26,6 +26,8 @@ export const runWorkerSettings = serviceSettings.extend({
   ERRAND_TAKEOVER_SECONDS: takeoverSeconds,
   /** How long a notice is kept. */
   ERRAND_NOTICE_DAYS: noticeDays,
+  /** How long the pages that a run read are kept. Its answer and its list of steps stay with its conversation. */
+  ERRAND_PAGE_DAYS: z.coerce.number().int().min(1).max(36_500).default(7),
   /** The folder that projects lie under. {tenant} and {principal} in it give each owner their own. */
   ERRAND_PROJECT_ROOT: z.string(),
   /** Encrypts the secrets that owners give this service, such as a provider's key. */

@@ -25,7 +25,7 @@ import { migrations } from "./migrations.ts";
 import { recordOutcomes, startClosingExpired } from "./occurrences/end-occurrences.ts";
 import { createLedgerRpc } from "./occurrences/ledger-rpc.ts";
 import { OccurrenceRow } from "./occurrences/occurrence-row.ts";
-import { occurrenceRetention } from "./occurrences/retention.ts";
+import { occurrenceRetention, quietCheckRetention } from "./occurrences/retention.ts";
 import { startScheduling } from "./occurrences/start-due.ts";
 import { schedulerSettings } from "./settings.ts";
 import { RevisionRow } from "./tasks/revision-row.ts";
@@ -70,7 +70,10 @@ await runService({
     startClosingExpired(runtime, transact);
     watchDisks(runtime, transact, folders);
     watchClock(runtime, clockRepairs(transact));
-    startRetention(runtime, [occurrenceRetention(settings.ERRAND_HISTORY_DAYS)]);
+    startRetention(runtime, [
+      occurrenceRetention(settings.ERRAND_HISTORY_DAYS),
+      quietCheckRetention,
+    ]);
     const recordOutcome = batched(
       outcomesAtOnce,
       (events: RunEnded[]) =>

@@ -29,7 +29,10 @@ export async function startPeer(port = 0) {
       ERRAND_PRIVATE_ORIGINS: `${sample.environment.ERRAND_PRIVATE_ORIGINS},${origin}`,
       ERRAND_HOSTS: `127.0.0.1=127.0.0.1:${server.address().port},${sample.environment.ERRAND_HOSTS}`,
       ...Object.fromEntries(
-        ["HISTORY", "CONVERSATION", "NOTICE"].map((kind) => [`ERRAND_${kind}_DAYS`, "36500"]),
+        ["HISTORY", "CONVERSATION", "NOTICE", "PAGE"].map((kind) => [
+          `ERRAND_${kind}_DAYS`,
+          "36500",
+        ]),
       ),
     }),
     close: () => server.close().closeAllConnections(),

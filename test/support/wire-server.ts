@@ -6,7 +6,7 @@ import { pipeline } from "node:stream/promises";
 /**
  * A loopback server that records requests exactly as they were sent, and gives the answers of a
  * function: `{ status, headers, json }`, or `{ events }` for a stream, which `hang` leaves open.
- * `endless` gives raw text for each number, which is written on until the client hangs up.
+ * `endless` gives raw text for each number, which is written on until it gives none or the client hangs up.
  */
 export async function startWireServer() {
   const requests = [];
@@ -47,7 +47,11 @@ export async function startWireServer() {
 }
 
 async function* writeOn(pieceAt) {
-  for (let number = 0; ; number++) yield await pieceAt(number);
+  for (let number = 0; ; number++) {
+    const piece = await pieceAt(number);
+    if (piece === undefined) return;
+    yield piece;
+  }
 }
 
 /** A streamed Chat Completions answer. `calls` are pairs of a tool's name and its raw input. */

@@ -57,6 +57,8 @@ export async function preparePostgres(
     listen_addresses: "127.0.0.1",
     unix_socket_directories: "",
     shared_buffers: "128MB",
+    // What an idle home keeps of its log. A burst may still use more.
+    min_wal_size: "32MB",
     jit: "off",
     max_logical_replication_workers: 0,
     log_checkpoints: "off",

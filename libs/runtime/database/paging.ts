@@ -3,14 +3,21 @@ import { refusal } from "#api/refusal";
 import type { Page } from "#proto/errand/common/v1/page";
 import type { Database } from "./database.ts";
 import { isUuid } from "./id-or-name.ts";
+import { countThatFit, jsonBytesOf } from "./weigh.ts";
 
 interface Position {
   id: string;
   createdAt: Date;
 }
 
+export interface RowPage<Row> {
+  rows: Row[];
+  nextPageToken: string;
+}
+
 /**
- * One page of rows, newest first. The token is the last row's position, so that a page costs the
+ * One page of rows, newest first. Long rows make for a shorter page.
+ * The token is the last row's position, so that a page costs the
  * same wherever it lies. The table needs an index ending in (created_at, id), and created_at must
  * be a timestamptz(3), which is all that a Date holds. `by` puts another time in its place.
  */
@@ -20,16 +27,60 @@ export async function findPage<Row extends Position>(
   where: FilterQuery<NoInfer<Row>>,
   page: Page | undefined,
   by: "createdAt" | ("activeAt" & keyof Row) = "createdAt",
-): Promise<{ rows: Row[]; nextPageToken: string }> {
+): Promise<RowPage<Row>> {
   const size = pageSizeOf(page);
+  const found: Row[] = await db.find(entity, from(page, where, by), {
+    orderBy: newestFirst(by),
+    limit: size + 1,
+  });
+  const fitting = countThatFit(found.slice(0, size).map(jsonBytesOf));
+  return toPage(found, fitting, (row) => row[by] as Date);
+}
+
+/**
+ * The same for rows that may be too long to load a full page of. `bytes` is SQL for the size of
+ * a row's longest part, by which those that cannot be on the page are left in the database.
+ */
+export async function findPageOfLongRows<Row extends Position>(
+  db: Database,
+  entity: EntitySchema<Row>,
+  where: FilterQuery<NoInfer<Row>>,
+  page: Page | undefined,
+  bytes: string,
+): Promise<RowPage<Row>> {
+  const size = pageSizeOf(page);
+  const heads: { id: string; createdAt: Date | string; bytes: number }[] = await db
+    .createQueryBuilder<Position>(entity.meta.className)
+    .select(["id", "createdAt", raw(`coalesce(${bytes}, 0) as bytes`)])
+    .where(from(page, where, "createdAt") as object)
+    .orderBy(newestFirst("createdAt"))
+    .limit(size + 1)
+    .execute();
+  const positions = heads.map(({ id, createdAt }) => ({ id, createdAt: new Date(createdAt) }));
+  const wanted = toPage(positions, countThatFit(heads.slice(0, size).map((head) => head.bytes)));
+  if (wanted.rows.length === 0) return { rows: [], nextPageToken: "" };
+  const byId = { id: wanted.rows.map(({ id }) => id) } as FilterQuery<Row>;
+  const rows: Row[] = await db.find(entity, byId, { orderBy: newestFirst("createdAt") });
+  return shortenPage({ ...wanted, rows }, rows.map(jsonBytesOf));
+}
+
+/** Cuts a page to the rows that fit, given the size of each as it will be shown. */
+export function shortenPage<Row extends Position>(
+  page: RowPage<Row>,
+  sizes: number[],
+): RowPage<Row> {
+  const fitting = countThatFit(sizes);
+  return fitting < page.rows.length ? toPage(page.rows, fitting) : page;
+}
+
+function from<Row>(page: Page | undefined, where: FilterQuery<Row>, by: "createdAt" | "activeAt") {
   const position = positionOf(page);
   const column = by === "createdAt" ? "created_at" : "active_at";
-  const found: Row[] = await db.find(
-    entity,
-    { $and: [where, position ? before(position, column) : {}] } as FilterQuery<Row>,
-    { orderBy: [{ [by]: "desc" }, { id: "desc" }] as object[], limit: size + 1 },
-  );
-  return toPage(found, size, (row) => row[by] as Date);
+  return { $and: [where, position ? before(position, column) : {}] } as FilterQuery<Row>;
+}
+
+function newestFirst(by: string): object[] {
+  return [{ [by]: "desc" }, { id: "desc" }];
 }
 
 export function pageSizeOf(page: Page | undefined): number {

@@ -9,6 +9,11 @@ import { post, setbackOf } from "../wire/post.ts";
 import { unavailable } from "../wire/setback.ts";
 import { demand, type Outlet, webUrl } from "./outlet.ts";
 
+/** Receivers commonly refuse more than a megabyte. */
+const maxBodyBytes = 1_000_000;
+/** Two such texts and the longest result fit, at JSON's six bytes for the worst character. */
+const cutLength = 50_000;
+
 /** Standard Webhooks 1.0, with a symmetric signature. */
 export function webhookOutlet(settings: WebhookSettings): Outlet {
   const url = webUrl(settings.url);
@@ -23,7 +28,7 @@ export function webhookOutlet(settings: WebhookSettings): Outlet {
   );
 
   async function send(letter: Letter, wire: Wire): Promise<void> {
-    const body = JSON.stringify(payloadOf(letter));
+    const body = bodyOf(letter);
     const timestamp = String(Math.floor(Date.now() / 1000));
     const signature = createHmac("sha256", key).update(`${letter.id}.${timestamp}.${body}`);
     const reply = await post(wire, url, body, {
@@ -43,6 +48,19 @@ export function webhookOutlet(settings: WebhookSettings): Outlet {
     repeatable: true,
     partsOf: (letter) => [(wire) => send(letter, wire)],
   };
+}
+
+function bodyOf(letter: Letter): string {
+  const payload = payloadOf(letter);
+  const whole = JSON.stringify(payload);
+  if (Buffer.byteLength(whole) <= maxBodyBytes) return whole;
+  const cut = (text?: string) =>
+    text && text.length > cutLength
+      ? `${text.slice(0, cutLength).toWellFormed()}…\n\nThis is cut short. The whole of it is in Errand.`
+      : text;
+  const { text, markdown } = payload.data;
+  const data = { ...payload.data, text: cut(text), markdown: cut(markdown), truncated: true };
+  return JSON.stringify({ ...payload, data });
 }
 
 function payloadOf({ kind, heading, body, url, createdAt, notice }: Letter) {

@@ -4,6 +4,7 @@ import { nextStep } from "#api/next-step";
 import { refusal } from "#api/refusal";
 import { traceStep } from "#runtime/telemetry/trace";
 import { withDefaultCaps } from "#tasks/budget";
+import { withNotes } from "../conversations/with-notes.ts";
 import { type OwnerCatalog, windowOf } from "../models/owner-catalog.ts";
 import { type ModelLink, openModel } from "../models/wire/open-model.ts";
 import { checkAnswerLength } from "../models/wire/read-reply.ts";
@@ -18,7 +19,6 @@ import { skipCall } from "./skip-call.ts";
 import type { Answer, Toolbox } from "./tool.ts";
 import type { ModelStep } from "./transcript.ts";
 import { isWait, type Wait } from "./wait.ts";
-import { withNotes } from "./with-notes.ts";
 
 /** What the agent is given, since it knows nothing of sites, projects or tasks. */
 export interface Equipment {

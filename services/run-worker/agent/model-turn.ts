@@ -10,6 +10,7 @@ import type { Model } from "#proto/errand/model/v1/model_service";
 import { nearestThinkingLevel } from "#tasks/thinking";
 import { countUsage } from "../metrics.ts";
 import { type Entry, spendOf, windowOf } from "../models/owner-catalog.ts";
+import type { Tokens } from "../models/prices.ts";
 import { noSpend, type Spend } from "../models/spend/daily-spend.ts";
 import { callModel, say } from "../models/wire/call-model.ts";
 import type { Call, ModelLink } from "../models/wire/open-model.ts";
@@ -41,7 +42,8 @@ const lastWord = say(
 export async function takeTurn(run: RunContext, stage: Stage): Promise<ModelStep> {
   refuseEndlessBadCalls(run, stage);
   if (!isCapped(stage.model))
-    return (await askModel(run, stage, planTurn(run, stage, noSpend))).step;
+    return (await askModel(run, stage, planTurn(run, stage, noSpend), { input: 0, output: 0 }))
+      .step;
   const { catalog } = run.worker;
   const dailySpend = catalog.dailySpend(assertDefined(run.seed.caller));
   const { call: turn, release } = await catalog.capQueue.admit(run, async () => {
@@ -50,12 +52,17 @@ export async function takeTurn(run: RunContext, stage: Stage): Promise<ModelStep
     const cost = { most: turn.most, caps: stage.dailyCaps, spent };
     return (await dailySpend.hold(run.claim, cost)) ? turn : undefined;
   });
+  const lost = { input: 0, output: 0 };
+  const withLost = ({ usd, tokens }: Spend) => {
+    const more = lost.input > 0 ? spendOf(stage, lost) : noSpend;
+    return { usd: usd + more.usd, tokens: tokens + more.tokens };
+  };
   try {
-    const { step, used } = await askModel(run, stage, turn);
-    await dailySpend.add(used, run.claim);
+    const { step, used } = await askModel(run, stage, turn, lost);
+    await dailySpend.add(withLost(used), run.claim);
     return step;
   } catch (error) {
-    await dailySpend.add(noSpend, run.claim);
+    await dailySpend.add(withLost(noSpend), run.claim);
     throw error;
   } finally {
     release();
@@ -115,12 +122,17 @@ function planTurn(run: RunContext, stage: Stage, spent: Spend) {
   return { call, inputTokens, frame, lastBy, most };
 }
 
-async function askModel(run: RunContext, stage: Stage, turn: Turn) {
+/** `lost` is given the estimated tokens of tries that broke off, which a provider charges for too. */
+async function askModel(run: RunContext, stage: Stage, turn: Turn, lost: Tokens) {
   const { signal } = run;
   const { model, clock } = stage;
   const { call, inputTokens, frame, lastBy } = turn;
+  function onBrokenOff(outputTokens: number): void {
+    lost.input += inputTokens;
+    lost.output += outputTokens;
+  }
   const { content, tokens, ...reply } = await sharingDraft(run, (draft) =>
-    callModel(stage.link, call, { signal, timeLeftMs: () => clock.leftMs(), draft }),
+    callModel(stage.link, call, { signal, timeLeftMs: () => clock.leftMs(), draft, onBrokenOff }),
   );
 
   const message = { role: "assistant", content } as const;

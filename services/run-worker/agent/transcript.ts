@@ -42,9 +42,14 @@ export interface ToolStep extends ToolResult {
   skipped?: boolean;
   /** Errand made the call before the first turn. It does not count as a tool call either. */
   isAhead?: boolean;
+  /** What it read has been taken out of its text, since its run is old. */
+  isPageRemoved?: boolean;
 }
 
 export type Step = ModelStep | ToolStep | Correction;
+
+/** What has been taken out of an ended run's steps. Each stage includes the one before. */
+export const Trimming = { nothing: 0, copies: 1, pages: 2 };
 
 export const StepRow = defineRow("Step", (p) => ({
   runId: p.uuid().primary(),
@@ -53,6 +58,8 @@ export const StepRow = defineRow("Step", (p) => ({
   ...ownedColumns(),
   /** Not jsonb, which reorders keys: a provider's cache needs the same bytes on every turn. */
   content: p.json<Step>().columnType("json"),
+  /** A value of `Trimming`. */
+  trimmed: p.smallint(),
 }));
 
 /** A run's checkpoints: each model turn and tool result, stored before the next begins. */

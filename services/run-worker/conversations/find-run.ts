@@ -10,7 +10,8 @@ import {
   RunStatus,
 } from "#proto/errand/conversation/v1/conversation_service";
 import type { Database } from "#runtime/database/database";
-import { findPage } from "#runtime/database/paging";
+import { findPageOfLongRows } from "#runtime/database/paging";
+import { fitAnswer } from "./long-answers.ts";
 import { RunRow } from "./run-row.ts";
 import { runsWithin } from "./site-limit.ts";
 
@@ -25,7 +26,8 @@ export async function listRuns(
   { conversationId, page }: ListRunsRequest,
 ) {
   const where = { ...ownerOf(caller), conversationId, ...runsWithin(caller) };
-  const { rows, nextPageToken } = await findPage(db, RunRow, where, page);
+  const bytes = "octet_length(outcome ->> 'answer')";
+  const { rows, nextPageToken } = await findPageOfLongRows(db, RunRow, where, page, bytes);
   return { runs: rows.filter((row) => isShown(caller, row)).map(toRun), nextPageToken };
 }
 
@@ -52,7 +54,8 @@ export function toRun(row: RunRow): Run {
     followCandidates: row.seed?.followCandidates,
     status: row.status,
     wait: row.status === RunStatus.WAITING ? row.wait : undefined,
-    outcome: row.finishedAt && row.outcome,
+    outcome: row.finishedAt &&
+      row.outcome && { ...row.outcome, answer: fitAnswer(row.outcome.answer) },
     createdAt: toTimestamp(row.createdAt),
     finishedAt: toTimestamp(row.finishedAt),
   });

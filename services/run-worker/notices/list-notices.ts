@@ -5,8 +5,9 @@ import type { Caller } from "#proto/errand/common/v1/caller";
 import { type ListNoticesRequest, NoticeKind } from "#proto/errand/inbox/v1/inbox_service";
 import type { Database } from "#runtime/database/database";
 import { isUuid } from "#runtime/database/id-or-name";
-import { findPage } from "#runtime/database/paging";
+import { findPageOfLongRows } from "#runtime/database/paging";
 import { isSignInNeeded } from "#tasks/sign-in-needed";
+import { fitAnswer } from "../conversations/long-answers.ts";
 import { runsWithin } from "../conversations/site-limit.ts";
 import type { Filter } from "../search/find-entries.ts";
 import { parsePeriod } from "../search/period.ts";
@@ -37,7 +38,8 @@ export async function listNotices(
   };
   await endWaitsOfEndedRuns(db, owner);
   if (!request.search) {
-    const { rows, nextPageToken } = await findPage(db, NoticeRow, whereOf(filter), page);
+    const [where, bytes] = [whereOf(filter), "octet_length(body)"];
+    const { rows, nextPageToken } = await findPageOfLongRows(db, NoticeRow, where, page, bytes);
     return { notices: await describeNotices(db, rows), nextPageToken };
   }
 
@@ -76,6 +78,7 @@ async function describeNotices(db: Database, rows: NoticeRow[]) {
   );
   return rows.map((row) => ({
     ...row,
+    body: fitAnswer(row.body),
     createdAt: toTimestamp(row.createdAt),
     signInNeeded: isSignInNeeded(row),
     waiting: row.waitingRunId !== undefined,

@@ -59,4 +59,8 @@ export const runMigrations = [
      drop index run_interactive_turn_idx, run_tenant_turn_idx, run_turn_idx;
      alter table run add column faults integer not null default 0`,
   ),
+  sqlMigration(
+    "0450-trimmed-steps",
+    "alter table step add column trimmed smallint not null default 0",
+  ),
 ];

@@ -8,6 +8,7 @@ import {
 } from "#proto/errand/conversation/v1/conversation_service";
 import type { DraftPiece } from "../agent/draft.ts";
 import type { ModelStep, Step } from "../agent/transcript.ts";
+import { maxAnswerLength } from "../models/wire/read-reply.ts";
 
 type RunEvent = WatchRunResponse["event"];
 type Draft = Pick<DraftPiece, "step" | "text">;
@@ -61,7 +62,8 @@ export class RunFeed {
   private takeStep(number: number, step: Step): RunEvent[] {
     const { narration } = this;
     this.nextStep = number + 1;
-    this.narration = step.kind === "model" ? wordsOf(step) : "";
+    this.narration =
+      step.kind === "model" ? wordsOf(step).slice(0, maxAnswerLength).toWellFormed() : "";
     if (step.kind !== "tool") return [];
     this.sentDraft = "";
     this.hasNewStep = true;
@@ -72,6 +74,7 @@ export class RunFeed {
       result: step.text,
       failure: step.failure,
       narration,
+      pageRemoved: step.isPageRemoved,
     });
     return [{ case: "step", value }];
   }

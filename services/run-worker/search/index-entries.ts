@@ -36,7 +36,7 @@ export async function catchUp(db: Database, { tenant, principal }: Owner): Promi
 /** Returns how many entries it found. Two that index one entry at once write the same words. */
 async function indexBatch(db: Database, only: ReturnType<typeof fragment>): Promise<number> {
   const entries = await sql<{ id: string; text: string }>(db)`
-    select entry.id, concat_ws(E'\\n', notice.title, notice.body, run.seed ->> 'prompt', run.outcome ->> 'answer') as text
+    select entry.id, left(concat_ws(E'\\n', notice.title, notice.body, run.seed ->> 'prompt', run.outcome ->> 'answer'), ${maxWordBytes}) as text
     from (select id, notice_id, run_id from search_entry as entry
           where words is null and ${only} order by id limit ${batchSize}) as entry
     left join notice on notice.id = entry.notice_id

@@ -58,4 +58,12 @@ export const searchMigrations = [
 
      create index on notice (task_id, created_at, id)`,
   ),
+  sqlMigration(
+    "0032-no-quiet-search-entries",
+    `-- The first trigger misspelt this kind, so each check that found nothing had an entry.
+     drop trigger add_to_search on notice;
+     create trigger add_to_search after insert on notice
+       for each row when (new.kind <> 'nothing-new') execute function add_notice_to_search();
+     delete from search_entry where kind = 'nothing-new'`,
+  ),
 ];

@@ -36,6 +36,8 @@ export function toTsquery(terms: Term[], exactWords: string[]): string {
 }
 
 const maxExcerptLines = 4;
+/** A line has no limit of its own. */
+const maxExcerptLength = 20_000;
 
 /** The lines of some Markdown that have most of the terms, in their own order. Empty if none has any. */
 export function excerptOf(markdown: string, terms: Term[]): string {
@@ -51,5 +53,7 @@ export function excerptOf(markdown: string, terms: Term[]): string {
     .slice(0, maxExcerptLines)
     .sort((a, b) => a.index - b.index)
     .map(({ line }) => line.trim())
-    .join("\n\n");
+    .join("\n\n")
+    .slice(0, maxExcerptLength)
+    .toWellFormed();
 }

@@ -7,7 +7,7 @@ import type { Seed } from "#proto/errand/consent/v1/authority_service";
 import type { Task } from "#proto/errand/task/v1/task";
 import type { Database } from "#runtime/database/database";
 import { findPage } from "#runtime/database/paging";
-import { describeTasks } from "../management/describe-tasks.ts";
+import { describePage, describeTasks } from "../management/describe-tasks.ts";
 import { findTask, notCancelled } from "../tasks/find-task.ts";
 import { TaskRow } from "../tasks/task-row.ts";
 
@@ -30,6 +30,5 @@ export async function listVisible(db: Database, seed: Seed, page: Page | undefin
     ...notCancelled,
     [raw(inProject, [seed.workspacePath ?? ""])]: [],
   };
-  const { rows, nextPageToken } = await findPage(db, TaskRow, where, page);
-  return { tasks: await describeTasks(db, rows), nextPageToken };
+  return describePage(db, await findPage(db, TaskRow, where, page));
 }

@@ -4,12 +4,11 @@ import { assertDefined } from "#api/assert-defined";
 import { toTimestamp } from "#api/time";
 import { type Owner, ownerOf } from "#directory/directory";
 import { isSiteLimited, type SiteLimit } from "#policy/site-limit";
-import { PageSchema } from "#proto/errand/common/v1/page";
 import { type Task, type TaskDefinition, TaskSchema } from "#proto/errand/task/v1/task";
 import type { ListTasksRequest } from "#proto/errand/task/v1/task_service";
 import type { Database } from "#runtime/database/database";
-import { findPage } from "#runtime/database/paging";
-import { maxMessageBytes } from "#runtime/rpc/limits";
+import { findPage, type RowPage, shortenPage } from "#runtime/database/paging";
+import { jsonBytesOf } from "#runtime/database/weigh";
 import { OccurrenceRow, toOccurrence } from "../occurrences/occurrence-row.ts";
 import { notCancelled, pinnedTo } from "../tasks/find-task.ts";
 import { findRevisions } from "../tasks/revisions.ts";
@@ -29,17 +28,14 @@ export async function listTasks(
     ...(browserProfileId ? pinnedTo(browserProfileId) : {}),
     ...(names.length > 0 ? { name: { $in: names } } : {}),
   };
-  const { rows, nextPageToken } = await findPage(db, TaskRow, where, page);
-  const tasks = await describeTasks(db, rows, owner, request);
-  const bytes = tasks.reduce(
-    (sum, { definition }) =>
-      sum + Buffer.byteLength(`${definition?.instruction}${definition?.outputSchema}`),
-    0,
-  );
-  if (bytes < maxMessageBytes / 2) return { tasks, nextPageToken };
-  // Long instructions and schemas make for a shorter page, where a full one would not fit in a message.
-  const half = create(PageSchema, { token: page?.token, size: Math.ceil(rows.length / 2) });
-  return listTasks(db, owner, { ...request, page: half });
+  return describePage(db, await findPage(db, TaskRow, where, page), owner, request);
+}
+
+/** Long instructions and schemas make for a shorter page. */
+export async function describePage(db: Database, found: RowPage<TaskRow>, limit?: SiteLimit, wanted?: Parameters<typeof describeTasks>[3]) {
+  const tasks = await describeTasks(db, found.rows, limit, wanted);
+  const { rows, nextPageToken } = shortenPage(found, tasks.map(jsonBytesOf));
+  return { tasks: tasks.slice(0, rows.length), nextPageToken };
 }
 
 /** Tasks as the API shows them, each with its current definition and its latest occurrences. */

@@ -14,6 +14,7 @@ import {
 import { readStored } from "#runtime/database/columns";
 import type { Database } from "#runtime/database/database";
 import { sql } from "#runtime/database/sql";
+import { countThatFit, jsonBytesOf } from "#runtime/database/weigh";
 import { changedFields } from "#tasks/task-changes";
 import type { Work } from "../work.ts";
 import { authorOf } from "./instruction-author.ts";
@@ -79,13 +80,15 @@ export async function listRevisions(
     { taskId: task.id, number: { $lt: before } },
     { orderBy: { number: "desc" }, limit: 20 },
   );
-  return rows.map(({ number, definition: json, createdAt }) =>
-    create(RevisionSchema, {
-      number,
-      definition: readDefinition(json),
-      createdAt: toTimestamp(createdAt),
-    }),
-  );
+  return rows
+    .slice(0, countThatFit(rows.map(jsonBytesOf)))
+    .map(({ number, definition: json, createdAt }) =>
+      create(RevisionSchema, {
+        number,
+        definition: readDefinition(json),
+        createdAt: toTimestamp(createdAt),
+      }),
+    );
 }
 
 /** Revisions are immutable: the runtime role may only add them. */

@@ -24,6 +24,7 @@ export function Step({ step }: { step: ToolStep }) {
         <ChevronRight size={14} />
         <span>
           {printable(summariseStep(step))}
+          {step.pageRemoved && " · page no longer kept"}
           {step.failure && (
             <Text span inherit c="var(--mantine-color-error)">
               {" "}

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { LanguageModelV3Message, LanguageModelV3StreamPart } from "@ai-sdk/provider";
 import QuickLRU from "quick-lru";
+import { estimateTokens } from "#observation/render";
 import { unmarkedThinkers } from "../known-models.ts";
 import { diagnose } from "./diagnose.ts";
 import { type DraftSink, filterDraft } from "./draft-filter.ts";
@@ -14,6 +15,8 @@ interface Watch {
   timeLeftMs(): number;
   /** Is given the text as it arrives. A call that starts over clears it first. */
   draft?: DraftSink;
+  /** Is told of each try that ended after the provider had begun to answer, and so may be charged for. */
+  onBrokenOff?(outputTokens: number): void;
 }
 
 const maxFaults = 4;
@@ -31,7 +34,7 @@ export async function callModel(link: ModelLink, call: Call, watch: Watch): Prom
   for (let tries = 0; ; tries++) {
     try {
       signal.throwIfAborted();
-      if (link.providerId !== "builtin") return await tryProvider(link, call, signal, draft);
+      if (link.providerId !== "builtin") return await tryProvider(link, call, watch);
       const { stream } = await link.sdk.doStream({ ...link.optionsFor(call), abortSignal: signal });
       return await readReply(
         stream,
@@ -57,23 +60,30 @@ export async function callModel(link: ModelLink, call: Call, watch: Watch): Prom
 async function tryProvider(
   link: ModelLink,
   call: Call,
-  signal: AbortSignal,
-  draft: DraftSink,
+  { signal, draft = noDraft, onBrokenOff }: Watch,
 ): Promise<Reply> {
   const { providerId, sdk } = link;
   const name = `${providerId}/${sdk.modelId}`;
   let isReasoning = beganUnmarked.get(name) || unmarkedThinkers.test(sdk.modelId);
   const onText = filterDraft(draft, () => isReasoning);
-  const reply = await readProvider(link, call, signal, (event) => {
-    // A server that gives reasoning apart leaves none in the text.
-    if (event.type === "reasoning-start") isReasoning = false;
-    if (event.type === "text-delta") onText(event.delta);
-  });
-  beganUnmarked.set(name, beginsUnmarked(textOf(reply.content)));
-  return sortOutText(
-    reply,
-    call.tools.map(({ name }) => name),
-  );
+  let written: string | undefined;
+  try {
+    const reply = await readProvider(link, call, signal, (event) => {
+      // A server that gives reasoning apart leaves none in the text.
+      if (event.type === "reasoning-start") isReasoning = false;
+      if (event.type === "text-delta") onText(event.delta);
+      if ("delta" in event) written = (written ?? "") + event.delta;
+      else if (event.type === "response-metadata") written ??= "";
+    });
+    beganUnmarked.set(name, beginsUnmarked(textOf(reply.content)));
+    return sortOutText(
+      reply,
+      call.tools.map(({ name }) => name),
+    );
+  } catch (error) {
+    if (written !== undefined) onBrokenOff?.(estimateTokens(written));
+    throw error;
+  }
 }
 
 /** Keep-alives and empty pieces keep a connection busy, so a stall is judged by what the model writes. */
