@@ -12,7 +12,8 @@ export async function copyRuns(errand, ids, secondsBack) {
     `select table_schema as schema, table_name as name,
        json_agg(json_build_object('name', column_name, 'type', udt_name)) as columns
      from information_schema.columns
-     where table_schema like 'errand%' and table_name <> 'search_entry' and is_generated = 'NEVER'
+     where table_schema like 'errand%' and table_name <> 'search_entry'
+       and is_generated = 'NEVER' and is_identity = 'NO'
      group by 1, 2 order by array_position($1::text[], table_name::text)`,
     [first],
   );
