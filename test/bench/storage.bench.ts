@@ -4,7 +4,7 @@
 // year in the home's own database, and its files are measured. What an old run keeps is not assumed:
 // one day's copies are dated back, Errand's own retention goes over them, and the rest is copied from those.
 import { execFileSync } from "node:child_process";
-import { readdirSync, readFileSync, statSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { tolerate } from "#api/refusal";
 import { addTestChannel, startErrandWithReceivers } from "#test/channels";
@@ -41,9 +41,13 @@ try {
   const briefings = await runBriefings();
   const { changes, quiet } = await runWatches();
   await until(async () => (await count("errand_messenger.delivery where state = 'pending'")) === 0);
-  const beside = await weighBesideDatabase();
+  const beside = await weighBesideDatabase(quiet);
+  const realSeconds = Math.round(process.uptime());
   await fillYear(briefings, changes, quiet);
   await report(beside);
+  console.log(
+    `The real runs were done after ${realSeconds} s, and all after ${Math.round(process.uptime())} s.`,
+  );
 } finally {
   await close();
 }
@@ -105,19 +109,20 @@ async function runWatches() {
 }
 
 /** Taken before the copying, which writes far more log than a year's pace does. */
-async function weighBesideDatabase() {
+async function weighBesideDatabase(quiet) {
   const { home } = errand;
   const [{ bytes: leastWal }] = await errand.sql(
     `select (pg_size_bytes(current_setting('min_wal_size')) + pg_size_bytes(current_setting('wal_segment_size')))::int as bytes`,
   );
-  const runsAYear = yearDays * (briefingCount + watchCount * checksADay);
-  const scale = runsAYear / (await count("errand_scheduler.occurrence"));
+  const modelRuns = await count("errand_scheduler.occurrence where not nothing_new");
   const logs = readdirSync(home.path("logs")).map((name) => {
-    const file = home.path("logs", name);
-    const ofRuns = readFileSync(file, "utf8")
-      .split("\n")
-      .filter((line) => line.includes('"runId"'));
-    return Math.min(logBytes, statSync(file).size + ofRuns.join("\n").length * scale);
+    const lines = readFileSync(home.path("logs", name), "utf8").split("\n");
+    const bytesOf = (isWanted) => lines.filter(isWanted).join("\n").length;
+    const ofCheck = bytesOf((line) => quiet.some((id) => line.includes(id))) / quiet.length;
+    const ofRun = bytesOf((line) => line.includes('"runId"')) / modelRuns;
+    const aDay =
+      ofRun * (briefingCount + watchCount * changesADay) + ofCheck * watchCount * quietADay;
+    return Math.min(logBytes, bytesOf(Boolean) + aDay * yearDays);
   });
   const [all, postgres, logsNow] = [home.root, home.path("postgres"), home.path("logs")].map(
     folderBytes,
@@ -172,6 +177,7 @@ async function fillYear(briefings, changes, quiet) {
      where id <> place and task_id in (select task_id from errand_scheduler.occurrence where id = any($1))`,
     [briefings, monthDays - 1],
   );
+  await errand.sql("analyze");
   // A search indexes what is not yet indexed, and is refused while that takes long.
   const search = () => errand.api.inbox.listNotices({ search: "the" });
   await until(() => search().catch(tolerate("SERVICE_UNAVAILABLE")), 600_000);

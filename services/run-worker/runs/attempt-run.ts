@@ -64,7 +64,9 @@ export function createAttempts(worker: Worker) {
     const usedTools = transcript.toolSteps().length > 0;
     if (!(await finish({ ...claim, seed, outcome, usedTools }))) throw new ClaimLost();
     countOutcome(outcome);
-    log.info({ runId: claim.id, reason: outcome.failure?.reason }, "run ended");
+    // A watch's unchanged checks would fill the log, and push out what matters.
+    const level = outcome.nothingNew && !outcome.usage?.steps ? "debug" : "info";
+    log[level]({ runId: claim.id, reason: outcome.failure?.reason }, "run ended");
     return false;
   }
 

@@ -32,7 +32,6 @@ test("an old run keeps its narration, Errand's own words, and the links of its a
       links: { 1: links[1] },
       memo: { ...proof, fingerprints: { 1: "one" } },
     },
-    turn(),
   ]);
   expect(withoutPages(steps, answer)).toEqual(steps);
 });

@@ -35,12 +35,11 @@ export function withoutPages(steps: Step[], answer: string): Step[] {
     step.kind === "tool" ? Object.entries(step.links ?? {}) : [],
   );
   const citedRefs = new Set(links.filter(([, url]) => isCited(url)).map(([ref]) => ref));
-  return steps.map(withoutCopies).map((step, index) => {
-    if (step.kind === "tool") return withoutPage(step, citedRefs);
-    // Only words that lead up to a call are shown. The answer is with the run.
-    const isShown = step.kind === "correction" || steps[index + 1]?.kind === "tool" || !answer;
-    return isShown ? step : { ...step, message: { ...step.message, content: [] } };
-  });
+  // A last turn only repeats the answer, which is with the run.
+  const kept = answer && steps.at(-1)?.kind === "model" ? steps.slice(0, -1) : steps;
+  return kept
+    .map(withoutCopies)
+    .map((step) => (step.kind === "tool" ? withoutPage(step, citedRefs) : step));
 }
 
 function withoutPage(step: ToolStep, refs: Set<string>): ToolStep {

@@ -39,6 +39,8 @@ async function trimRun(tx: Database, runId: string, trimmed: number, trim: Trim)
     rows.map(({ content }) => content),
     run?.answer ?? "",
   );
-  for (const [index, { number }] of rows.entries())
-    await tx.nativeUpdate(StepRow, { runId, number }, { content: steps[index], trimmed });
+  for (const [index, content] of steps.entries())
+    await tx.nativeUpdate(StepRow, { runId, number: rows[index]?.number }, { content, trimmed });
+  const dropped = rows.slice(steps.length).map(({ number }) => number);
+  if (dropped.length > 0) await tx.nativeDelete(StepRow, { runId, number: dropped });
 }

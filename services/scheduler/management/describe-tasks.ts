@@ -32,7 +32,12 @@ export async function listTasks(
 }
 
 /** Long instructions and schemas make for a shorter page. */
-export async function describePage(db: Database, found: RowPage<TaskRow>, limit?: SiteLimit, wanted?: Parameters<typeof describeTasks>[3]) {
+export async function describePage(
+  db: Database,
+  found: RowPage<TaskRow>,
+  limit?: SiteLimit,
+  wanted?: { skipOccurrences: boolean },
+) {
   const tasks = await describeTasks(db, found.rows, limit, wanted);
   const { rows, nextPageToken } = shortenPage(found, tasks.map(jsonBytesOf));
   return { tasks: tasks.slice(0, rows.length), nextPageToken };

@@ -1,11 +1,16 @@
-import { useQuery } from "@connectrpc/connect-query";
+import { createClient } from "@connectrpc/connect";
+import { useQuery } from "@tanstack/react-query";
+import { allPages } from "#api/all-pages";
 import { ApprovalService, Ground } from "#proto/errand/approval/v1/approval_service";
 import { describeActionTaken, isActionTaken } from "#wording/action-taken";
 import { printable } from "#wording/printable";
+import { transport } from "../session/api.ts";
 import { inConsoleWords } from "../shared/console-words.ts";
 import { Evidence } from "../shared/evidence.tsx";
 import { Problem } from "../shared/problem.tsx";
 import { lookForResult } from "./look-for-result.ts";
+
+const approvals = createClient(ApprovalService, transport);
 
 interface ActionsTakenProps {
   conversationId: string | undefined;
@@ -20,17 +25,19 @@ export default function ActionsTaken({
   runId,
   besideApprovals,
 }: ActionsTakenProps) {
-  const { data, error } = useQuery(
-    ApprovalService.method.listAudit,
-    { conversationId, runId, page: { size: 200 } },
-    {
-      refetchInterval: ({ state }) =>
-        state.data?.entries.some((entry) => isActionTaken(entry) && !entry.result)
-          ? lookForResult(state)
-          : false,
-    },
-  );
-  const taken = data?.entries.filter(
+  const { data, error } = useQuery({
+    queryKey: ["audit", conversationId, runId],
+    queryFn: () =>
+      allPages(
+        (page) => approvals.listAudit({ conversationId, runId, page }),
+        ({ entries }) => entries,
+      ),
+    refetchInterval: ({ state }) =>
+      state.data?.some((entry) => isActionTaken(entry) && !entry.result)
+        ? lookForResult(state)
+        : false,
+  });
+  const taken = data?.filter(
     (one) => isActionTaken(one) && !(besideApprovals && one.ground === Ground.APPROVAL),
   );
   return (

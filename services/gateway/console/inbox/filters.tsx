@@ -1,10 +1,13 @@
-import { useQuery } from "@connectrpc/connect-query";
+import { createClient } from "@connectrpc/connect";
 import { Checkbox, Group, NativeSelect, Stack, Text, TextInput } from "@mantine/core";
 import { useDebouncedCallback } from "@mantine/hooks";
+import { useQuery } from "@tanstack/react-query";
 import { Search } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { useSearchParams } from "wouter";
+import { allPages } from "#api/all-pages";
 import { TaskService } from "#proto/errand/task/v1/task_service";
+import { transport } from "../session/api.ts";
 import { browsersZone } from "../shared/zones.ts";
 import { isBackwards } from "./period.ts";
 
@@ -113,12 +116,16 @@ function SearchBox({ value, onChange }: FieldProps) {
 }
 
 function TaskFilter({ mayRead, value, onChange }: FieldProps & { mayRead: boolean }) {
-  const { data } = useQuery(
-    TaskService.method.listTasks,
-    { page: { size: 200 } },
-    { enabled: mayRead },
-  );
-  const tasks = (data?.tasks ?? [])
+  const { data } = useQuery({
+    queryKey: ["task names"],
+    enabled: mayRead,
+    queryFn: () =>
+      allPages(
+        (page) => createClient(TaskService, transport).listTasks({ page, skipOccurrences: true }),
+        ({ tasks }) => tasks,
+      ),
+  });
+  const tasks = (data ?? [])
     .map(({ id, definition }) => ({ value: id, label: definition?.name ?? id }))
     .sort((a, b) => a.label.localeCompare(b.label));
   const chosen = tasks.find((task) => task.value === value || task.label === value);
