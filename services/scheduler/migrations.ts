@@ -102,6 +102,7 @@ export const migrations = [
      create function note_timing() returns trigger language plpgsql as $$
        begin new.timed_at = now(); return new; end $$;
      create trigger note_timing before update of next_due_at on task
-       for each row execute function note_timing()`,
+       for each row when (new.next_due_at is distinct from old.next_due_at)
+       execute function note_timing()`,
   ),
 ];

@@ -152,6 +152,37 @@ describe("after the clock was 30 days ahead", () => {
   });
 });
 
+test("an edit that comes before the repair does not hide a wrong time from it", async () => {
+  const task = await errand.addTask({ cadence: every(hour) });
+  const { pid } = (await errand.stack.status()).processes.find(({ name }) => name === "scheduler");
+  process.kill(pid, "SIGSTOP");
+  const change = (to) =>
+    errand.sql(`update errand_scheduler.task set ${to} where id = $1`, [task.id]);
+  await change("next_due_at = now() + interval '30 days'");
+  await change("timed_at = now() + interval '30 days'");
+  // What saving a task with the same cadence writes.
+  await change("next_due_at = next_due_at").finally(() => process.kill(pid, "SIGCONT"));
+
+  await expect.poll(async () => (await nextOf(task)) - clock.now()).toBeLessThanOrEqual(hour);
+  await errand.api.tasks.cancelTask({ task: task.id, expectedRevision: 1 });
+});
+
+test("a run that began while the clock was ahead has its usual time, and ends well", async () => {
+  await setClock(30 * day);
+  const release = errand.model.hold();
+  const { runId } = await errand.api.conversations.sendMessage({ text: "Are you there?" });
+  await until(() => errand.model.requests.length > 0);
+  await setClock(0);
+
+  const inTime = `select from errand_consent.run
+    where id = $1 and expires_at between now() and now() + interval '1 hour'`;
+  await expect.poll(() => errand.sql(inTime, [runId])).toHaveLength(1);
+  release();
+  expect((await errand.endOf(runId)).outcome.answer).toBe("Done.");
+  // A repair that fails would only be logged.
+  expect(errand.log("postgres")).not.toContain("ERROR");
+});
+
 test("after a step back of an hour, tasks, runs, leases and deliveries go on", async () => {
   const site = await errand.addSignedInSite();
   const often = await errand.addTask({ cadence: every(minute) });

@@ -36,7 +36,8 @@ async function rewindBatch(work: Work, ids: string[]): Promise<void> {
   for (const task of await readLocked(tx, locked)) {
     const ledger = await readLedger(work, task);
     const next = task.state === TaskState.ACTIVE ? tryRewind(task, ledger, now) : undefined;
-    await sql(tx)`update task set next_due_at = ${next}, held_until = null where id = ${task.id}`;
+    await sql(tx)`
+      update task set next_due_at = ${next}, held_until = null, timed_at = now() where id = ${task.id}`;
     const early = ledger.fired.find((time) => time.getTime() > now.getTime() + worthTellingMs);
     if (early && task.state === TaskState.ACTIVE) tellOfEarlyRun(work, task, early);
   }

@@ -17,7 +17,7 @@ export const TaskRow = defineRow("Task", (p) => ({
   revision: p.integer(),
   /** Set only while the task is active. */
   nextDueAt: p.datetime().nullable(),
-  /** When `nextDueAt` was last set. A trigger writes it. If it is still to come, the clock has been set back. */
+  /** When `nextDueAt` last changed. A trigger writes it. If it is still to come, the clock has been set back. */
   timedAt: p.datetime(),
   /** While the previous run may yet end, a due time waits until this. */
   heldUntil: p.datetime().nullable(),
