@@ -121,6 +121,32 @@ test("a disk that runs low is told of once, kills no service when full, and is b
   expect(processes.filter(({ name, restarts }) => name !== "postgres" && restarts > 0)).toEqual([]);
 });
 
+test("a PostgreSQL that stops for want of room comes back by itself, and tasks run", async () => {
+  const db = new pg.Client(databaseUrl(home, runInfo().ports.postgres, "admin"));
+  db.on("error", () => {});
+  await db.connect();
+  await whileFull(async () => {
+    await until(() => !existsSync(home.path("reserve")));
+    // Each round needs a new file for PostgreSQL's log, and it stops when it cannot have one.
+    const round = "select pg_logical_emit_message(true, 'any', 'text'), pg_switch_wal()";
+    await until(() =>
+      db.query(round).then(
+        () => false,
+        () => true,
+      ),
+    );
+    await until(async () => (await errand("status")).stdout.match(/postgres +down/));
+  });
+  disks.free(disk);
+
+  const { occurrence } = await until(() =>
+    api.tasks.runTask({ task: "hourly" }).catch(() => false),
+  );
+  await expect
+    .poll(async () => (await api.tasks.getOccurrence({ id: occurrence.id })).occurrence.status)
+    .toBe(OccurrenceStatus.SUCCEEDED);
+});
+
 test("a start on a full disk says so, and the next one works", async () => {
   await errand("down");
   await whileFull(async () => {

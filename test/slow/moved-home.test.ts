@@ -1,6 +1,7 @@
-import { mkdirSync, renameSync, rmSync } from "node:fs";
+import { mkdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { Home } from "#cli/home";
+import { Answer } from "#proto/errand/approval/v1/approval_service";
 import { prepareErrand } from "#test/errand";
 import { checkFurnishings, furnish, startPeer } from "#test/furnished-home";
 import { call, say } from "#test/mock-model";
@@ -68,6 +69,24 @@ test("a moved home is whole, and holds its old path nowhere", async () => {
   await errand.runTask(task);
   expect(JSON.stringify(errand.model.requests.at(-1).messages)).toContain("Compilers.");
   expect((await projectsFinding()).state).toBe("ok");
+});
+
+test("a run that waited through a move asks again, and writes in the new place", async () => {
+  const task = await errand.addTask({ workspacePath: "notes", requestedScopes: ["project.write"] });
+  errand.model.script(call("write_file", { path: "out.md", text: "Written." }), say("Done."));
+  const { id: runId } = (await errand.api.tasks.runTask({ task: task.id })).occurrence;
+  const before = await errand.approvalOf(runId);
+  await errand.down();
+  moveHome("c");
+  await errand.up(peer.environment(errand));
+
+  await errand.api.approvals.answerApproval({ id: before.id, answer: Answer.ALLOW_ONCE });
+  const again = await errand.approvalOf(runId);
+  const folder = errand.home.path("projects/home/owner/notes");
+  expect(again.action.detail.value.workspacePath).toBe(folder);
+  await errand.api.approvals.answerApproval({ id: again.id, answer: Answer.ALLOW_ONCE });
+  await errand.endOf(runId);
+  expect(readFileSync(`${folder}/out.md`, "utf8")).toBe("Written.");
 });
 
 test("rotate-key gives the channels a new key too, and they work after a restart", async () => {
