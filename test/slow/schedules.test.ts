@@ -348,7 +348,7 @@ test("one tenant's burst delays another by one batch", async () => {
     );
     return rows.length === 1200 && rows.map(({ tenant }) => tenant);
   });
-  expect(order.indexOf("quiet")).toBe(500);
+  expect(order.indexOf("quiet")).toBe(250);
 });
 
 test("racing edits, pauses, runs and the clock account for a due time exactly once", async () => {
