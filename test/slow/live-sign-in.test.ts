@@ -262,15 +262,15 @@ test("on a phone: taps, drags and the owner's word where the site shows no evide
   expect((await errand.api.sites.getSite({ site: site.id })).site.state).toBe(SiteState.READY);
 });
 
+/** The terminal gives the reason code, and the console only the words. */
+const cancelled = { reason: "LIVE_VIEW_CANCELLED", words: "The sign-in was cancelled" };
+const lost = { reason: "LEASE_LOST", words: "The browser had to let go of the site" };
+
 test.each([
-  [
-    "Cancel",
-    ({ page }) => page.getByRole("button", { name: "Cancel" }).click(),
-    "LIVE_VIEW_CANCELLED",
-  ],
-  ["Ctrl-C", ({ child }) => child.kill("SIGINT"), "LIVE_VIEW_CANCELLED"],
-  ["Removing the site", ({ site }) => errand.api.sites.removeSite({ site: site.id }), "LEASE_LOST"],
-])("%s ends the view and frees its lease", async (_, stop, reason) => {
+  ["Cancel", ({ page }) => page.getByRole("button", { name: "Cancel" }).click(), cancelled],
+  ["Ctrl-C", ({ child }) => child.kill("SIGINT"), cancelled],
+  ["Removing the site", ({ site }) => errand.api.sites.removeSite({ site: site.id }), lost],
+])("%s ends the view and frees its lease", async (_, stop, { reason, words }) => {
   const site = await addSite(errand.sample.entry);
   const { link, ended, child } = await login(site);
   const page = await browser.visit(link);
@@ -278,7 +278,8 @@ test.each([
   expect(await leases(site)).toHaveLength(1);
   await stop({ page, child, site });
   expect(await ended).toMatchObject({ code: 1, output: expect.stringContaining(reason) });
-  await page.getByText(reason).waitFor();
+  await page.getByText(words).waitFor();
+  expect(await page.locator("main").innerText()).not.toContain(reason);
   expect(await leases(site)).toEqual([]);
 });
 
