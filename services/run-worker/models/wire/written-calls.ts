@@ -21,7 +21,9 @@ const opening =
   /<tool_call>|<function_calls>|<function=|\[TOOL_CALLS\]|<\|python_tag\|>|<\|tool_call\|>|<｜tool▁calls▁begin｜>|<\|channel\|>commentary|<\|tool_calls_section_begin\|>|<\|tool_call_start\|>|<\|tool_call>|<minimax:tool_call>/;
 
 /** A call starts a line or follows a sentence. A marker within a sentence, or before words, is only mentioned. */
-const marked = new RegExp(`(?=[<[])(?<=^\\s*|\\n\\s*|[.!?。] ?)(?:${opening.source})(?! [a-z]+ )`);
+const marked = new RegExp(
+  `(?=[<[])(?<=^\\s*|\\n\\s*|[.!?。] ?)(?:${opening.source})(?! [A-Za-z]+ [^{]|[,:;])`,
+);
 
 /** The start of a call in JSON, in any wrapper, up to the end of the line that names its tool. */
 const jsonCall =
@@ -29,6 +31,9 @@ const jsonCall =
 
 /** The end of a call in any of those notations. Prose after it means that the call was an example. */
 const endOfCall = /[}\])>]\s*$/;
+
+/** A briefing often ends in a link, whose last bracket is not that of a call. */
+const endOfLink = /(?:\]\(https?:[^\s"]+\)|<https?:[^\s"<>]+>)\s*$/;
 
 const fencedEnd = /(?:^|\n)```\w*\n((?:(?!```)[\s\S])*)\n```\s*$/;
 
@@ -66,7 +71,8 @@ export function findWrittenCalls(text: string, toolNames: string[]): WrittenCall
     findUnmarked(text, toolNames) ??
     findMarkedStray(text, toolNames) ??
     findStray(text, toolNames) ??
-    findUnfinished(text, toolNames)
+    findUnfinished(text, toolNames) ??
+    findImprovised(text, toolNames)
   );
 }
 
@@ -78,7 +84,7 @@ function findMarked(text: string, toolNames: string[]): WrittenCalls | undefined
   const start = marked.exec(text)?.index;
   if (start === undefined || isInCode(text.slice(0, start))) return undefined;
   const written = text.slice(start);
-  if (!endOfCall.test(written)) return undefined;
+  if (!endOfCall.test(written) || endsInLink(written)) return undefined;
   const pieces = written.replaceAll("</tool_call>", "").split(opening);
   const calls = pieces.filter((piece) => piece.trim()).map(readJsonCalls);
   const toolName = toolNames.find((name) => written.includes(name)) ?? "unknown";
@@ -132,7 +138,7 @@ function findMarkedStray(text: string, toolNames: string[]): WrittenCalls | unde
     if (!endsInName && !startOfPayload.test(payload)) continue;
     const toolName = toolNames.find((name) => payload.slice(0, 200).includes(name));
     const endsText = !payload.includes("\n\n") && /(?:[}\]>]|\)\])\s*$/.test(payload);
-    if (toolName || endsInName || endsText || isLeftOpen(payload))
+    if (toolName || endsInName || (endsText && !endsInLink(payload)) || isLeftOpen(payload))
       return { text: before.trim(), calls: [{ toolName: toolName ?? "unknown" }] };
   }
   return undefined;
@@ -153,6 +159,37 @@ function findUnfinished(text: string, toolNames: string[]): WrittenCalls | undef
     }
   }
   return undefined;
+}
+
+/**
+ * A call of one of the run's tools that ends the text, in a notation of the model's own or of an agent
+ * framework that it was trained on. There is no end to those, so the model is told, as of any stray call.
+ */
+function findImprovised(text: string, toolNames: string[]): WrittenCalls | undefined {
+  if (!/(?:[}\]>]|[}("\d]\))$/.test(text.trimEnd()) || endsInLink(text)) return undefined;
+  const name = `(?:functions\\.)?(${toolNames.join("|")})`;
+  const notations = [
+    // JSON or a Python dictionary, where the tool's name is a value beside its input, or a key.
+    `[<[{].{0,80}?["'](?:name|tool|tool_name|action)["']:\\s*["']${name}["'],\\s*["'](?:arguments|parameters|args|\\w*input)["']`,
+    `\\{\\s*"${name}":\\s*\\{`,
+    // XML, where it is a tag, an attribute or an element.
+    `<${name}(?:>\\s*<|\\s*/>)`,
+    `<[^\\n]{0,20}?invoke name="${name}"`,
+    `<\\w+>\\s*<(?:tool_)?name>${name}<`,
+    // ReAct, and a name before its input.
+    `Action: ${name}\\s+Action Input:`,
+    `(?:\\[Calling tool: )?${name}(?:\\(\\)$|[( ]\\{)`,
+  ];
+  const start = new RegExp(`(?<=^|\\n)(?:${notations.join("|")})`, "gs");
+  const [found] = lastMatches(text.trimEnd(), start).slice(-1);
+  const before = text.slice(0, found?.index);
+  const toolName = found?.slice(1).find(Boolean);
+  if (!toolName || isInCode(before)) return undefined;
+  return { text: before.trim(), calls: [{ toolName }] };
+}
+
+function endsInLink(text: string): boolean {
+  return endOfLink.test(text.slice(-2000));
 }
 
 function lastMatches(text: string, pattern: RegExp): RegExpExecArray[] {
