@@ -5,7 +5,6 @@ import {
   Checkbox,
   Group,
   Image,
-  Modal,
   Stack,
   Switch,
   Text,
@@ -21,6 +20,7 @@ import {
   PairingState,
 } from "#proto/errand/channel/v1/channel_service";
 import { describePairing, linkWarning, picturesWarning } from "#wording/pairing-words";
+import { Dialog } from "../shared/dialog.tsx";
 import { FormDialog } from "../shared/form-dialog.tsx";
 import { Problem } from "../shared/problem.tsx";
 import { Confirmed } from "./parts.tsx";
@@ -47,7 +47,7 @@ export function PairingDialog(props: { channel: Channel; link: PairingLink; onCl
   const { pairing } = listed || channel;
   const isWaiting = pairing?.state === PairingState.WAITING;
   return (
-    <Modal opened title={`Pair ${channel.name}`} onClose={onClose} closeOnClickOutside={false}>
+    <Dialog title={`Pair ${channel.name}`} onClose={onClose}>
       <Stack>
         {isWaiting && (
           <>
@@ -81,7 +81,7 @@ export function PairingDialog(props: { channel: Channel; link: PairingLink; onCl
           </Button>
         </Group>
       </Stack>
-    </Modal>
+    </Dialog>
   );
 }
 

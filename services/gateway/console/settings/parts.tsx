@@ -1,6 +1,7 @@
-import { Button, Code, CopyButton, Group, Modal, Paper, Stack, Text, Title } from "@mantine/core";
+import { Button, Code, CopyButton, Group, Paper, Stack, Text, Title } from "@mantine/core";
 import { Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { Dialog } from "../shared/dialog.tsx";
 import { FormDialog } from "../shared/form-dialog.tsx";
 
 interface IntroProps {
@@ -89,7 +90,7 @@ export function Confirmed({
 
 export function ShownOnce(props: { title: string; secret: string; use: string; onClose(): void }) {
   return (
-    <Modal opened title={props.title} onClose={props.onClose} closeOnClickOutside={false}>
+    <Dialog title={props.title} onClose={props.onClose}>
       <Stack>
         <Text size="sm">{props.use} Copy it now: it is never shown again.</Text>
         <Code p="xs" style={{ userSelect: "all", overflowWrap: "anywhere" }}>
@@ -106,6 +107,6 @@ export function ShownOnce(props: { title: string; secret: string; use: string; o
           <Button onClick={props.onClose}>Done</Button>
         </Group>
       </Stack>
-    </Modal>
+    </Dialog>
   );
 }

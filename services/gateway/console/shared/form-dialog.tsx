@@ -1,5 +1,6 @@
-import { Button, Group, Modal, Stack } from "@mantine/core";
-import { type ReactNode, useEffect, useState } from "react";
+import { Button, Group, Stack } from "@mantine/core";
+import type { ReactNode } from "react";
+import { Dialog } from "./dialog.tsx";
 import { Form } from "./form.tsx";
 import { Problem } from "./problem.tsx";
 
@@ -18,17 +19,9 @@ interface FormDialogProps {
 
 /** A question or a short form. After a refusal it stays open, with what was typed. */
 export function FormDialog({ mutation, onClose, ...props }: FormDialogProps) {
-  // Mantine gives the focus back only from a dialog that stays mounted.
-  const [opener] = useState(document.activeElement as HTMLElement | null);
-  useEffect(() => () => opener?.focus(), [opener]);
   const isHeld = mutation.isPending && !props.stopsOnClose;
   return (
-    <Modal
-      opened
-      title={props.title}
-      onClose={() => isHeld || onClose()}
-      closeOnClickOutside={false}
-    >
+    <Dialog title={props.title} onClose={() => isHeld || onClose()}>
       <Form isPending={mutation.isPending} onSubmit={props.onSubmit}>
         <Stack>
           {props.children}
@@ -47,6 +40,6 @@ export function FormDialog({ mutation, onClose, ...props }: FormDialogProps) {
           </Group>
         </Stack>
       </Form>
-    </Modal>
+    </Dialog>
   );
 }

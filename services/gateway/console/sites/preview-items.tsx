@@ -1,8 +1,9 @@
 import { useMutation } from "@connectrpc/connect-query";
-import { Button, Group, List, Modal, Stack, Text } from "@mantine/core";
+import { Button, Group, List, Stack, Text } from "@mantine/core";
 import { useInputState } from "@mantine/hooks";
 import { useEffect } from "react";
 import { type Site, type SiteItem, SiteService } from "#proto/errand/site/v1/site_service";
+import { Dialog } from "../shared/dialog.tsx";
 import { placeErrors } from "../shared/field-errors.tsx";
 import { Form } from "../shared/form.tsx";
 import { Problem } from "../shared/problem.tsx";
@@ -22,7 +23,7 @@ export function PreviewItems({ site, onClose }: { site: Site; onClose(): void })
   const isTried = reading.isSuccess && reading.variables.itemSelector === itemSelector;
   const form = placeErrors(reading, ["itemSelector"]);
   return (
-    <Modal opened size="lg" title={`Items on ${site.name}`} onClose={onClose}>
+    <Dialog closeOnClickOutside size="lg" title={`Items on ${site.name}`} onClose={onClose}>
       <Form
         isPending={reading.isPending}
         onSubmit={() => read({ site: site.id, items: itemsShown, itemSelector })}
@@ -50,7 +51,7 @@ export function PreviewItems({ site, onClose }: { site: Site; onClose(): void })
           {reading.data && <Items items={reading.data.items} />}
         </Stack>
       </Form>
-    </Modal>
+    </Dialog>
   );
 }
 
