@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { createAuthority } from "../../deploy/errand/local/certificates.ts";
 import { prepareErrand, randomName, until } from "./errand.ts";
+import { say } from "./mock-model.ts";
 import { startHttpReceiver, startMailReceiver } from "./receivers.ts";
 
 export const botToken = "123456:bot-secret_AAA";
@@ -42,7 +43,17 @@ export async function startErrandWithReceivers() {
     await errand.close();
     for (const receiver of [http, https, ...Object.values(mail)]) receiver.close();
   }
-  return { errand, http, https, mail, close };
+  /** Runs a new task whose model gives this answer. */
+  async function brief(answer, definition) {
+    errand.model.script(say(answer));
+    return (await errand.runTask(await errand.addTask(definition))).run;
+  }
+  async function removeChannels() {
+    for (const { id } of (await errand.api.channels.listChannels({})).channels)
+      await errand.api.channels.removeChannel({ channel: id });
+  }
+  const addChannel = (kind, value) => addTestChannel(errand, http, kind, value);
+  return { errand, http, https, mail, addChannel, brief, removeChannels, close };
 }
 
 /** Waits until the messenger has taken in every notice that has been raised. */

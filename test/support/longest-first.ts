@@ -17,6 +17,7 @@ const longFiles = [
   "lying-worker",
   "short-fault-run",
   "delivery",
+  "notices",
   "reading",
   "journeys/backup",
   "pinned-profile",
