@@ -1,5 +1,6 @@
 import parse from "parse-duration";
 import { refusal } from "#api/refusal";
+import { dayMs, hourMs, minuteMs } from "#api/time";
 
 /** Every number has a unit. Months and years are left out, since they have no fixed length. */
 const plainDuration =
@@ -16,7 +17,7 @@ export function parseDuration(text: string): number {
   );
 }
 
-const units = { d: 86_400_000, h: 3_600_000, m: 60_000 };
+const units = { d: dayMs, h: hourMs, m: minuteMs };
 
 /** The shortest text that `parseDuration` reads back: `1h30m`. */
 export function formatDuration(ms: number): string {

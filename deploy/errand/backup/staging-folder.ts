@@ -1,8 +1,9 @@
 import { mkdtemp, readdir, rm, stat } from "node:fs/promises";
+import { dayMs } from "#api/time";
 import type { Home } from "#cli/home";
 
 const prefix = "unsealed-";
-const abandonedAfterMs = 86_400_000;
+const abandonedAfterMs = dayMs;
 
 /** A folder for a backup's contents in the clear. It lies in the home, which is as private as they are. */
 export async function withStagingFolder<Result>(

@@ -1,19 +1,16 @@
 import { durationMs } from "@bufbuild/protobuf/wkt";
+import { dayMs, formatUtc, hourMs, minuteMs } from "#api/time";
 import type { GetStatusResponse } from "#proto/errand/status/v1/status_service";
 import { ok, type Verdict, warning } from "./finding.ts";
 
-const minute = 60_000;
-const hour = 60 * minute;
-const day = 24 * hour;
-
 /** A machine that is off at night, or on for moments, is always some days ahead of its trusted time. */
-const usualLeapMs = 20 * day;
+const usualLeapMs = 20 * dayMs;
 
 /** Errand cannot tell a wrong clock from a long stop, so it says what it saw, and the owner knows which. */
 export function checkClock(reports: GetStatusResponse[], now = new Date()): Verdict {
   const leaps = reports.map(({ clockLeap }) => (clockLeap ? durationMs(clockLeap) : 0));
   const [behindMs, aheadMs] = [-Math.min(...leaps), Math.max(...leaps)];
-  const reading = `It reads ${now.toISOString().slice(0, 16).replace("T", " ")} UTC.`;
+  const reading = `It reads ${formatUtc(now)}.`;
   const fix = "If that is wrong, set it right, and Errand follows by itself.";
   if (behindMs > 0) {
     return warning(
@@ -35,6 +32,6 @@ export function checkClock(reports: GetStatusResponse[], now = new Date()): Verd
 }
 
 function inWords(ms: number): string {
-  if (ms >= 2 * day) return `${Math.round(ms / day)} days`;
-  return ms >= 2 * hour ? `${Math.round(ms / hour)} hours` : `${Math.round(ms / minute)} min`;
+  if (ms >= 2 * dayMs) return `${Math.round(ms / dayMs)} days`;
+  return ms >= 2 * hourMs ? `${Math.round(ms / hourMs)} hours` : `${Math.round(ms / minuteMs)} min`;
 }

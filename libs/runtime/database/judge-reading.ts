@@ -1,13 +1,12 @@
-const minute = 60_000;
-const hour = 60 * minute;
+import { dayMs, hourMs, minuteMs } from "#api/time";
 
 /** A short stop, or a sleep, is believed at once: nothing is kept by the hour. */
-const mostAheadMs = hour;
-const mostBehindMs = minute;
-const longestDoubtMs = 7 * 24 * hour;
-const leastWatchedMs = hour;
+const mostAheadMs = hourMs;
+const mostBehindMs = minuteMs;
+const longestDoubtMs = 7 * dayMs;
+const leastWatchedMs = hourMs;
 /** What a start counts for, so that a machine which is on for moments gets to believe its clock too. */
-const startMs = 10 * minute;
+const startMs = 10 * minuteMs;
 
 /** What a service makes of its clock so far. */
 export interface ClockState {

@@ -1,3 +1,4 @@
+import { dayMs } from "#api/time";
 import type { Runtime } from "../service.ts";
 import type { Database } from "./database.ts";
 import { type Fragment, fragment, sql } from "./sql.ts";
@@ -10,7 +11,6 @@ export interface RetentionRule {
   deleteBatch(db: Database, cutOff: Date, limit: number): Promise<number>;
 }
 
-const dayMs = 86_400_000;
 /** A delete holds its locks until it ends, so a backlog goes in small batches with pauses between. */
 const batchSize = 500;
 const betweenBatchesMs = 50;

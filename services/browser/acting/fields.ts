@@ -1,4 +1,5 @@
 // What a form's field is, judged by its name and value. No site says which of its hidden fields are tokens.
+import { dayMs } from "#api/time";
 import { hash } from "../hash.ts";
 import type { LiveField } from "../in-page/acting/surroundings.ts";
 import { type Secrets, tokenName } from "../links/secrets.ts";
@@ -7,7 +8,6 @@ type NameAndValue = Pick<LiveField, "name" | "value">;
 
 const frameworkState =
   /^(__(viewstate|eventvalidation)\w*|form_build_id|(javax|jakarta)\.faces\.viewstate)$/i;
-const dayMs = 86_400_000;
 
 export const digestOf = (value: string) => hash(value.replaceAll("\r\n", "\n"));
 

@@ -1,7 +1,6 @@
 import { failure } from "#api/refusal";
+import { minuteMs } from "#api/time";
 import type { Failure } from "#proto/errand/common/v1/failure";
-
-const minute = 60_000;
 
 interface Attendance {
   startedAt: number;
@@ -22,7 +21,7 @@ export function expiryOf(
   now: number,
 ): Failure | undefined {
   const expired = (why: string) => failure("LIVE_VIEW_EXPIRED", `${why} Start the sign-in again.`);
-  const past = (time: number, minutes: number) => now - time >= minutes * minute;
+  const past = (time: number, minutes: number) => now - time >= minutes * minuteMs;
   if (viewedAt === undefined) {
     return past(startedAt, 10) ? expired("Nobody opened the link within ten minutes.") : undefined;
   }

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { refusal, refusalOf } from "#api/refusal";
+import { dayMs } from "#api/time";
 import type { Owner } from "#directory/directory";
 import { Actor, type Caller } from "#proto/errand/common/v1/caller";
 import type { Runtime } from "#runtime/service";
@@ -48,7 +49,7 @@ export async function invite(
   }
   // Names are unique, so of two first invitations at once only one is made.
   const name = isFirst ? "invitation" : `invitation-${randomUUID().slice(0, 8)}`;
-  const useBy = new Date(Date.now() + daysToUse * 86_400_000);
+  const useBy = new Date(Date.now() + daysToUse * dayMs);
   const made = await insertToken(db, { ...invited, name, actor: Actor.OWNER, useBy });
   log.info({ by: nameOf(caller), invited: nameOf(invited), token: made.row.id }, "invited");
   return made;

@@ -1,7 +1,7 @@
+import { dayMs } from "#api/time";
 import type { Room } from "#runtime/disk-room";
 import type { Shortage } from "./shortage-row.ts";
 
-const dayMs = 86_400_000;
 /** Another program may fill and free a disk all day long. */
 const mostWarningsInADay = 3;
 

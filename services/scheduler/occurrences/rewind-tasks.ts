@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { nextStep } from "#api/next-step";
 import { failure } from "#api/refusal";
+import { formatUtc, hourMs } from "#api/time";
 import { NoticeKind } from "#proto/errand/inbox/v1/inbox_service";
 import { TaskState } from "#proto/errand/task/v1/task";
 import { theFuture } from "#runtime/clock/repairs";
@@ -13,7 +14,7 @@ import { decideRewind, type Mistimed } from "./decide-rewind.ts";
 
 const batchSize = 250;
 /** A run that came less early than this is as good as one on time. */
-const worthTellingMs = 2 * 3_600_000;
+const worthTellingMs = 2 * hourMs;
 
 type Ledger = Pick<Mistimed, "fired" | "missedFrom">;
 
@@ -71,10 +72,9 @@ async function readLedger({ tx, now }: Work, { id, revision }: LockedTask): Prom
 
 /** No time fires twice, so the owner would otherwise wait in vain on that day. */
 function tellOfEarlyRun(work: Work, task: LockedTask, dueAt: Date): void {
-  const time = `${dueAt.toISOString().slice(0, 16).replace("T", " ")} UTC`;
   const cause = failure(
     "DUE_TIME_MISSED",
-    `The clock was ahead, and has been set back. Meanwhile this task fired for ${time}, and will not fire for that time again. Times that were called missed, but are still to come, will fire.`,
+    `The clock was ahead, and has been set back. Meanwhile this task fired for ${formatUtc(dueAt)}, and will not fire for that time again. Times that were called missed, but are still to come, will fire.`,
     nextStep("SHOW_TASK_HISTORY"),
   );
   notify(work, [{ id: randomUUID(), task, kind: NoticeKind.MISSED, failure: cause }]);
