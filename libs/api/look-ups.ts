@@ -1,5 +1,6 @@
 // For work on many things that mostly refer to the same few, such as the tasks of a file.
 
+import { batchesOf } from "./batches.ts";
 import type { ErrandClient } from "./client.ts";
 
 const atOnce = 16;
@@ -9,16 +10,21 @@ export function rememberLookUps(api: ErrandClient): ErrandClient {
   const { channels, models, projects, signIn, sites, tasks } = api;
   return {
     ...api,
-    channels: { ...channels, listChannels: once(channels.listChannels) },
-    models: { ...models, getModel: once(models.getModel), getDefaults: once(models.getDefaults) },
-    projects: { ...projects, getProject: once(projects.getProject) },
-    signIn: { ...signIn, checkSignIn: once(signIn.checkSignIn) },
-    sites: { ...sites, getSite: once(sites.getSite) },
-    tasks: { ...tasks, previewCadence: once(tasks.previewCadence) },
+    channels: { ...channels, listChannels: memoize(channels.listChannels) },
+    models: {
+      ...models,
+      getModel: memoize(models.getModel),
+      getDefaults: memoize(models.getDefaults),
+    },
+    projects: { ...projects, getProject: memoize(projects.getProject) },
+    signIn: { ...signIn, checkSignIn: memoize(signIn.checkSignIn) },
+    sites: { ...sites, getSite: memoize(sites.getSite) },
+    tasks: { ...tasks, previewCadence: memoize(tasks.previewCadence) },
   };
 }
 
-function once<Request, Options, Response>(
+/** Calls once for each distinct request, and gives a repeat the same answer. */
+function memoize<Request, Options, Response>(
   call: (request: Request, options?: Options) => Promise<Response>,
 ): typeof call {
   const answers = new Map<string, Promise<Response>>();
@@ -31,15 +37,15 @@ function once<Request, Options, Response>(
 }
 
 /** Maps a few items at a time. Of several that fail, it throws the error of the first in the list. */
-export async function mapInGroups<Item, Result>(
+export async function mapInBatches<Item, Result>(
   items: Item[],
   map: (item: Item, index: number) => Promise<Result>,
 ): Promise<Result[]> {
   const results: Result[] = [];
-  for (let start = 0; start < items.length; start += atOnce) {
-    const group = items.slice(start, start + atOnce).map((item, index) => map(item, start + index));
-    await Promise.allSettled(group);
-    for (const result of group) results.push(await result);
+  for (const batch of batchesOf(items, atOnce)) {
+    const mapped = batch.map((item, index) => map(item, results.length + index));
+    await Promise.allSettled(mapped);
+    for (const result of mapped) results.push(await result);
   }
   return results;
 }

@@ -2,7 +2,7 @@ import type { CallOptions, Client, HandlerContext } from "@connectrpc/connect";
 import { createAsyncIterable } from "@connectrpc/connect/protocol";
 import { assertDefined } from "#api/assert-defined";
 import type { ErrandClient } from "#api/client";
-import { mapInGroups, rememberLookUps } from "#api/look-ups";
+import { mapInBatches, rememberLookUps } from "#api/look-ups";
 import type {
   AdmitTasksResponse,
   TaskAdmissionService,
@@ -31,7 +31,7 @@ export async function applyTasks(
   let results = await admit(requests.map((request) => ({ request: { ...request, dryRun: true } })));
   if (results.some(changesSomething)) {
     const api = rememberLookUps(client);
-    const entries = await mapInGroups(requests, (request, index) =>
+    const entries = await mapInBatches(requests, (request, index) =>
       resolveEntry(api, options, request, assertDefined(results[index])).catch((error) =>
         Promise.reject(blameTask(index, error)),
       ),

@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { LockMode } from "@mikro-orm/core";
 import { assertDefined } from "#api/assert-defined";
+import { batchesOf } from "#api/batches";
 import { ownerOf } from "#directory/directory";
 import type { Caller } from "#proto/errand/common/v1/caller";
 import type { AdmitTasksRequest } from "#proto/errand/scheduler/v1/task_admission_service";
@@ -29,8 +30,7 @@ export async function applyTasks(work: Work, caller: Caller, entries: AdmitTasks
   const rows = await lockExisting(work, caller, entries);
   const addSize = createSizeLimit();
   const results: ReturnType<typeof toResult>[] = [];
-  for (let start = 0; start < entries.length; start += batchSize) {
-    const batch = entries.slice(start, start + batchSize);
+  for (const batch of batchesOf(entries, batchSize)) {
     const existing = batch.flatMap((entry) => rows.get(idOf(entry) ?? "") ?? []);
     const revisions = await findRevisions(work.tx, existing);
     const names = batch.map(({ request }) => assertDefined(request?.definition).name);
@@ -43,7 +43,7 @@ export async function applyTasks(work: Work, caller: Caller, entries: AdmitTasks
         addSize(plan.definition);
         plans.push(plan);
       } catch (error) {
-        throw blameTask(start + plans.length, error);
+        throw blameTask(results.length + plans.length, error);
       }
       // Checking a schema is slow, and other tasks fall due meanwhile.
       if (entry.request?.definition?.outputSchema) await nextTurn();

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { batchesOf } from "#api/batches";
 import { nextStep } from "#api/next-step";
 import { failure } from "#api/refusal";
 import { formatUtc, hourMs } from "#api/time";
@@ -22,8 +23,8 @@ type Ledger = Pick<Mistimed, "fired" | "missedFrom">;
 export async function rewindTasks(db: Database, transact: Transact): Promise<number> {
   const mistimed = await sql<{ id: string }>(db)`
     select id from task where timed_at > ${theFuture} order by id`;
-  for (let from = 0; from < mistimed.length; from += batchSize) {
-    const ids = mistimed.slice(from, from + batchSize).map(({ id }) => id);
+  for (const batch of batchesOf(mistimed, batchSize)) {
+    const ids = batch.map(({ id }) => id);
     await transact((work) => rewindBatch(work, ids));
   }
   return mistimed.length;

@@ -2,8 +2,9 @@ import { ConnectError } from "@connectrpc/connect";
 import { createAsyncIterable } from "@connectrpc/connect/protocol";
 import { allPages } from "#api/all-pages";
 import { assertDefined } from "#api/assert-defined";
+import { batchesOf } from "#api/batches";
 import type { ErrandClient } from "#api/client";
-import { mapInGroups, rememberLookUps } from "#api/look-ups";
+import { mapInBatches, rememberLookUps } from "#api/look-ups";
 import { failureOf, hasReason, refusalOf } from "#api/refusal";
 import { type Task, TaskSchema } from "#proto/errand/task/v1/task";
 import type { AppliedTask } from "#proto/errand/task/v1/task_service";
@@ -57,7 +58,7 @@ export async function apply(path: string, { dryRun }: { dryRun?: boolean }) {
 async function send(path: string, entries: Entry[], dryRun?: boolean): Promise<AppliedTask[]> {
   const client = rememberLookUps(openClient());
   const saved = await findSaved(client, entries);
-  const requests = await mapInGroups(entries, async (entry) => {
+  const requests = await mapInBatches(entries, async (entry) => {
     const { spec, paused } = entry;
     const current = saved.get(spec.name);
     const definition = await toDefinition(client, spec, current?.definition).catch((error) =>
@@ -86,8 +87,7 @@ async function findSaved({ tasks }: ErrandClient, entries: Entry[]): Promise<Map
     .map(({ spec }) => spec.name)
     .filter((name) => [...name].length <= maxNameLength && !name.includes("\0"));
   const saved = new Map<string, Task>();
-  for (let start = 0; start < all.length; start += namesInCall) {
-    const names = all.slice(start, start + namesInCall);
+  for (const names of batchesOf(all, namesInCall)) {
     const found = await allPages(
       (page) => tasks.listTasks({ page, names, skipOccurrences: true }),
       (response) => response.tasks,

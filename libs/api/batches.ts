@@ -1,0 +1,6 @@
+/** The items in their order, `size` at a time. The last batch may be shorter. */
+export function batchesOf<Item>(items: Item[], size: number): Item[][] {
+  return Array.from({ length: Math.ceil(items.length / size) }, (_, index) =>
+    items.slice(index * size, (index + 1) * size),
+  );
+}
