@@ -23,6 +23,11 @@ export function judgeRoom({ size, free, files, freeFiles }: Disk): Room {
   return isUnder(1280 * mebibyte, 2500, 0.3) ? "tight" : "ample";
 }
 
+/** Whether a disk has so little room that its owner is to be warned. */
+export function isShort(room: Room): boolean {
+  return room === "low" || room === "full";
+}
+
 export interface Measured<Name extends string = string> {
   name: Name;
   folder: string;

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { get } from "node:http";
 import { json } from "node:stream/consumers";
 import type { Home } from "#cli/home";
-import { type Measured, type Place, placeNames } from "#runtime/disk-room";
+import { isShort, type Measured, type Place, placeNames } from "#runtime/disk-room";
 import type { Confinement } from "./confinement/check.ts";
 
 export interface ProcessStatus {
@@ -35,7 +35,7 @@ export function warningLines({ confinement, disks = [] }: StackStatus): string[]
 
 /** Undefined for a disk that has room. */
 export function describeShortage({ name, folder, room, words }: Measured<Place>) {
-  if (room !== "low" && room !== "full") return undefined;
+  if (!isShort(room)) return undefined;
   return `${placeNames[name]} (${folder}) ${words}. Make room, and Errand goes on by itself.`;
 }
 

@@ -1,6 +1,6 @@
 import { tmpdir } from "node:os";
 import { refusal } from "#api/refusal";
-import { measureRoom } from "#runtime/disk-room";
+import { isShort, measureRoom } from "#runtime/disk-room";
 import type { Runtime } from "#runtime/service";
 import type { BrowserSettings } from "../settings.ts";
 import type { BlankPage } from "./blank-page.ts";
@@ -77,7 +77,7 @@ export class Chromium {
     }
     const disk = measureRoom(tmpdir());
     const cause =
-      disk?.room === "full" || disk?.room === "low"
+      disk && isShort(disk.room)
         ? `The temporary folder ${disk.words}.`
         : "The browser service's log has the cause.";
     throw refusal(

@@ -1,5 +1,6 @@
 import { dayMs } from "#api/time";
 import type { Room } from "#runtime/disk-room";
+import { isShort } from "#runtime/disk-room";
 import type { Shortage } from "./shortage-row.ts";
 
 /** Another program may fill and free a disk all day long. */
@@ -12,7 +13,7 @@ export function decideShortage(
   now: Date,
 ): Shortage | undefined {
   if (known?.isOpen) return room === "ample" ? { ...known, isOpen: false } : undefined;
-  if (room !== "low" && room !== "full") return undefined;
+  if (!isShort(room)) return undefined;
   if (!known || Math.abs(now.getTime() - known.countedSince.getTime()) >= dayMs)
     return { isOpen: true, warnings: 1, countedSince: now };
   if (known.warnings >= mostWarningsInADay) return undefined;

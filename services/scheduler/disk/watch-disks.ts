@@ -4,6 +4,7 @@ import type { Reason } from "#api/refusal";
 import { NoticeKind } from "#proto/errand/inbox/v1/inbox_service";
 import { lock } from "#runtime/database/locks";
 import {
+  isShort,
   isUrgent,
   lastFullFile,
   type Measured,
@@ -49,7 +50,7 @@ async function tellOfRoom({ tx, emit, directory, now }: Work, place: Measured<Pl
   await lock(tx, "shortages");
   const known = (await tx.findOne(ShortageRow, name)) ?? undefined;
   const news = decideShortage(known, room, now);
-  if (!news) return known?.isOpen || room === "ample" || room === "tight";
+  if (!news) return known?.isOpen || !isShort(room);
   await tx.upsert(ShortageRow, { ...news, place: name });
   // The folder's path is the operator's business, and these go to every tenant.
   const notice = news.isOpen
