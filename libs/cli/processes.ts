@@ -20,6 +20,7 @@ export async function untilGone(id: number): Promise<void> {
 export function birthOf(pid: number): string | undefined {
   try {
     const boot = readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim();
+    // The twentieth field after the name is when the process started, in ticks since boot.
     const fieldsAfterName = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ").at(-1);
     return `${boot} ${fieldsAfterName?.split(" ")[19]}`;
   } catch {

@@ -116,14 +116,14 @@ const linearRegExp = Object.assign(
 );
 
 /** A new context for each piece of work would take longer than most of them. */
-let timer: Context | undefined;
+let timedContext: Context | undefined;
 
 /** Stops work that takes too long, as $refs that multiply each other can. `vm` is only the timer here. */
 function guarded<Result>(work: () => Result): Result {
-  timer ??= createContext({});
-  timer.work = work;
+  timedContext ??= createContext({});
+  timedContext.work = work;
   try {
-    return runInContext("work()", timer, { timeout: maxMs });
+    return runInContext("work()", timedContext, { timeout: maxMs });
   } catch (error) {
     const { code, message, missingRef } = error as Error & { code?: string; missingRef?: string };
     if (code === "ERR_SCRIPT_EXECUTION_TIMEOUT")
@@ -134,7 +134,7 @@ function guarded<Result>(work: () => Result): Result {
       throw invalid(`has a $ref to ${missingRef}, which is not in it. Nothing is fetched.`);
     throw invalid(`cannot be used: ${message.replace("ignored in", "in")}.`);
   } finally {
-    timer.work = undefined;
+    timedContext.work = undefined;
   }
 }
 

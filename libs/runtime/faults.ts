@@ -15,10 +15,17 @@ export function isOutage(error: unknown): boolean {
 }
 
 /**
- * Returns the way to make one try at a piece of work that comes again, known by `id`. When it has met too
- * many faults, `giveUp` is called in its place. The try says whether either was done. It throws only for an outage.
+ * Makes one try at a piece of work that comes again, known by `id`. When it has met too many faults,
+ * `giveUp` is called in its place. Says whether either was done, and throws only for an outage.
  */
-export function limitFaults(log: Log, what: string) {
+export type TryOrGiveUp = (
+  id: string,
+  work: () => Promise<unknown>,
+  giveUp: () => Promise<unknown>,
+) => Promise<boolean>;
+
+/** `what` names the work in the log. The count of faults is this process's own. */
+export function limitFaults(log: Log, what: string): TryOrGiveUp {
   const faults = new QuickLRU<string, { count: number; since: number }>({ maxSize: 10_000 });
 
   async function succeeds(id: string, work: () => Promise<unknown>): Promise<boolean> {
@@ -33,7 +40,7 @@ export function limitFaults(log: Log, what: string) {
     }
   }
 
-  return async (id: string, work: () => Promise<unknown>, giveUp: () => Promise<unknown>) => {
+  return async (id, work, giveUp) => {
     if (await succeeds(id, work)) return true;
     const { count, since } = faults.get(id) ?? { count: 0, since: performance.now() };
     faults.set(id, { count: count + 1, since });

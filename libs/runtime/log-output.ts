@@ -1,7 +1,8 @@
 import { writeSync } from "node:fs";
 import type { DestinationStream } from "pino";
 
-const never = new Int32Array(new SharedArrayBuffer(4));
+/** Nothing ever changes it, so waiting on it is a sleep that blocks. */
+const neverChanged = new Int32Array(new SharedArrayBuffer(4));
 
 /**
  * Writes each line at once, so that a crash loses none. A line that cannot be written, as on a full
@@ -26,7 +27,7 @@ function writeWhatFits(descriptor: number, bytes: Buffer): number {
     } catch (error) {
       if ((error as NodeJS.ErrnoException).code !== "EAGAIN") break;
       // A pipe's reader is behind.
-      Atomics.wait(never, 0, 0, 10);
+      Atomics.wait(neverChanged, 0, 0, 10);
     }
   }
   return written;

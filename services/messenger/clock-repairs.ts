@@ -1,6 +1,7 @@
 import { capWait, redate, repairRows, theFuture } from "#runtime/clock/repairs";
 import type { ClockRepairs } from "#runtime/clock/watch-clock";
 import { fragment } from "#runtime/database/sql";
+import { longestLookSeconds } from "./telegram/show-outcomes.ts";
 
 const delivery = fragment`delivery`;
 const chatMessage = fragment`chat_message`;
@@ -17,7 +18,7 @@ export function clockRepairs(leaseSeconds: number): ClockRepairs {
       ),
       capWait(fragment`channel`, fragment`leased_until`, leaseSeconds),
       capWait(fragment`bot`, fragment`leased_until`, leaseSeconds),
-      capWait(chatMessage, fragment`look_at`, 5),
+      capWait(chatMessage, fragment`look_at`, longestLookSeconds),
     ],
     records: [
       redate(fragment`notice`, createdAt),

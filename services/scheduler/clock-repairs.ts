@@ -3,6 +3,7 @@ import type { ClockRepairs } from "#runtime/clock/watch-clock";
 import type { Database } from "#runtime/database/database";
 import { fragment, sql } from "#runtime/database/sql";
 import { rewindTasks } from "./occurrences/rewind-tasks.ts";
+import { overlapGraceMs } from "./occurrences/start-due.ts";
 import type { Transact } from "./work.ts";
 
 const task = fragment`task`;
@@ -12,7 +13,7 @@ export function clockRepairs(transact: Transact): ClockRepairs {
   return {
     waits: [
       (db) => rewindTasks(db, transact),
-      capWait(task, fragment`held_until`, 10),
+      capWait(task, fragment`held_until`, overlapGraceMs / 1000),
       repairRows(
         occurrence,
         fragment`status = 'started' and created_at > ${theFuture}`,

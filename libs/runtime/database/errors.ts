@@ -8,6 +8,8 @@ import type { Failure } from "#proto/errand/common/v1/failure";
 const passing =
   /^(08|53|57|28|25006|25P03|40001|40P01|55P03|ECONN|EPIPE|ETIMEDOUT|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH)/;
 
+const diskFull = "53100";
+
 /** The driver and the pool give these no code. */
 function isLostConnection(error: unknown): boolean {
   const endings =
@@ -25,7 +27,7 @@ export function explainDatabaseError(error: unknown): Failure | undefined {
   if (["22021", "22P05", "08P01"].includes(code)) {
     return failure("INVALID_REQUEST", "The text holds a NUL character. Remove it and try again.");
   }
-  if (code === "53100") {
+  if (code === diskFull) {
     return failure("SERVICE_UNAVAILABLE", "The database's disk is full. Make room, and try again.");
   }
   if (passing.test(code) || (!code && isLostConnection(error))) {

@@ -16,10 +16,10 @@ export interface RowPage<Row> {
 }
 
 /**
- * One page of rows, newest first. Long rows make for a shorter page.
- * The token is the last row's position, so that a page costs the
- * same wherever it lies. The table needs an index ending in (created_at, id), and created_at must
- * be a timestamptz(3), which is all that a Date holds. `by` puts another time in its place.
+ * One page of rows, newest first. Long rows make for a shorter page. The token is the last row's
+ * position, so that a page costs the same wherever it lies. The table needs an index ending in
+ * (created_at, id), and created_at must be a timestamptz(3), which is all that a Date holds. `by`
+ * puts another time in its place.
  */
 export async function findPage<Row extends Position>(
   db: Database,
@@ -29,7 +29,7 @@ export async function findPage<Row extends Position>(
   by: "createdAt" | ("activeAt" & keyof Row) = "createdAt",
 ): Promise<RowPage<Row>> {
   const size = pageSizeOf(page);
-  const found: Row[] = await db.find(entity, from(page, where, by), {
+  const found: Row[] = await db.find(entity, fromPosition(page, where, by), {
     orderBy: newestFirst(by),
     limit: size + 1,
   });
@@ -52,7 +52,7 @@ export async function findPageOfLongRows<Row extends Position>(
   const heads: { id: string; createdAt: Date | string; bytes: number }[] = await db
     .createQueryBuilder<Position>(entity.meta.className)
     .select(["id", "createdAt", raw(`coalesce(${bytes}, 0) as bytes`)])
-    .where(from(page, where, "createdAt") as object)
+    .where(fromPosition(page, where, "createdAt") as object)
     .orderBy(newestFirst("createdAt"))
     .limit(size + 1)
     .execute();
@@ -73,7 +73,12 @@ export function shortenPage<Row extends Position>(
   return fitting < page.rows.length ? toPage(page.rows, fitting) : page;
 }
 
-function from<Row>(page: Page | undefined, where: FilterQuery<Row>, by: "createdAt" | "activeAt") {
+/** Narrows `where` to the rows that come after the page's token. */
+function fromPosition<Row>(
+  page: Page | undefined,
+  where: FilterQuery<Row>,
+  by: "createdAt" | "activeAt",
+) {
   const position = positionOf(page);
   const column = by === "createdAt" ? "created_at" : "active_at";
   return { $and: [where, position ? before(position, column) : {}] } as FilterQuery<Row>;

@@ -36,7 +36,7 @@ export function consume<T extends Topic>(
   atOnce = 1,
   onSetAside?: (event: EventOf<T>) => Promise<void>,
 ): void {
-  const attempt = limitFaults(log, `handling an event of ${topic}`);
+  const tryOrGiveUp = limitFaults(log, `handling an event of ${topic}`);
   const { from } = topics[topic];
 
   async function settle(message: JsMsg): Promise<void> {
@@ -51,7 +51,7 @@ export function consume<T extends Topic>(
       nats.publish(receiptSubject(from, topic), setAsideMark + id);
       if (event) await onSetAside?.(event);
     }
-    if (await attempt(id, take, setAside)) message.ack();
+    if (await tryOrGiveUp(id, take, setAside)) message.ack();
     else putOff(message);
   }
 

@@ -61,6 +61,11 @@ export async function sightOf({ lease, tab }: At, controlId: number): Promise<Si
   return Promise.race([seen, sleep(loadMs, undefined, { ref: false })]);
 }
 
+async function waitWhile(condition: () => boolean, mostMs: number): Promise<void> {
+  const deadline = performance.now() + mostMs;
+  while (condition() && performance.now() < deadline) await sleep(reactionMs);
+}
+
 /** Follows the requests that a page makes from now until `stop`. */
 export function watchRequests({ lease, tab: { page } }: At) {
   const traffic = watchTraffic(page);
@@ -112,26 +117,20 @@ export function watchRequests({ lease, tab: { page } }: At) {
     },
     /** A site may take its time to save something, or to make a file. */
     async awaitFirstAnswers(): Promise<void> {
-      const start = performance.now();
       await sleep(reactionMs);
       if (first.size === 0) return;
-      while (first.size > 0 && performance.now() - start < loadMs) await sleep(reactionMs);
+      await waitWhile(() => first.size > 0, loadMs - reactionMs);
       await this.settle();
     },
     /** A page may hold its form back for a check of its own, and send it a moment later. */
     async awaitLateWrite(): Promise<void> {
-      for (
-        const start = performance.now();
-        writes.size === 0 && performance.now() - start < lateWriteMs;
-      )
-        await sleep(reactionMs);
+      await waitWhile(() => writes.size === 0, lateWriteMs);
       await this.awaitFirstAnswers();
     },
     /** A page may send a file as soon as it is chosen, and a form sent meanwhile would go without it. */
     async awaitWrites(): Promise<void> {
       const isUnderWay = () => [...writes.values()].some(({ status }) => status === undefined);
-      for (const start = performance.now(); isUnderWay() && performance.now() - start < uploadMs; )
-        await sleep(reactionMs);
+      await waitWhile(isUnderWay, uploadMs);
       await this.settle();
     },
     stop(): void {

@@ -6,6 +6,9 @@ import { type Bot, callBot } from "./bots.ts";
 import { composeApproval } from "./compose.ts";
 import { ChatMessageRow } from "./rows.ts";
 
+/** The longest time between two looks at a message whose outcome is still open. */
+export const longestLookSeconds = 5;
+
 type Open = Pick<ChatMessageRow, "channelId" | "userId" | "messageId" | "outcome"> & {
   approvalId: string;
 };
@@ -17,7 +20,7 @@ type Open = Pick<ChatMessageRow, "channelId" | "userId" | "messageId" | "outcome
 export async function showOutcomes(courier: Courier, bots: Bot[]): Promise<void> {
   if (bots.length === 0) return;
   const due = await sql<Open>(courier.db)`
-    update chat_message set look_at = now() + least((now() - created_at) / 60, interval '5 seconds')
+    update chat_message set look_at = now() + least((now() - created_at) / 60, make_interval(secs => ${longestLookSeconds}))
     where look_at <= now() and channel_id = any(${bots.map(({ channel }) => channel.id)}::uuid[])
     returning channel_id, user_id, message_id, approval_id, outcome`;
   await Promise.all(

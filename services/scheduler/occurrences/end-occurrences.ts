@@ -13,7 +13,7 @@ import { OccurrenceStatus, OccurrenceStatusSchema } from "#proto/errand/task/v1/
 import type { Database } from "#runtime/database/database";
 import { sql } from "#runtime/database/sql";
 import { databaseTime } from "#runtime/database/trusted-time";
-import { limitFaults } from "#runtime/faults";
+import { limitFaults, type TryOrGiveUp } from "#runtime/faults";
 import type { Runtime } from "#runtime/service";
 import { notify } from "../notify.ts";
 import { type LockedTask, readLocked } from "../tasks/locked-task.ts";
@@ -61,14 +61,14 @@ export async function recordOutcomes(work: Work, events: RunEnded[]): Promise<vo
 
 /** Fails the occurrences whose outcome never came, so that their tasks can run again. */
 export function startClosingExpired({ db, log, loop }: Runtime, transact: Transact): void {
-  const attempt = limitFaults(log, "closing an expired occurrence");
-  loop("closing expired occurrences", () => closeExpired(db, transact, attempt));
+  const tryOrGiveUp = limitFaults(log, "closing an expired occurrence");
+  loop("closing expired occurrences", () => closeExpired(db, transact, tryOrGiveUp));
 }
 
 async function closeExpired(
   db: Database,
   transact: Transact,
-  attempt: ReturnType<typeof limitFaults>,
+  tryOrGiveUp: TryOrGiveUp,
 ): Promise<number> {
   const now = await databaseTime(db);
   const overdue = await db.find(
@@ -88,7 +88,7 @@ async function closeExpired(
       if (task) notify(work, [{ id, task, kind: NoticeKind.FAILURE, failure: expired }]);
     };
     const giveUp = () => transact((work) => closeWithoutAccounting(work, id));
-    if (await attempt(id, () => transact(close), giveUp)) closed++;
+    if (await tryOrGiveUp(id, () => transact(close), giveUp)) closed++;
   }
   return closed === sweepSize ? 0 : sweepMs;
 }

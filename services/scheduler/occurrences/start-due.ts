@@ -1,6 +1,6 @@
 import type { Database } from "#runtime/database/database";
 import { type Fragment, fragment, sql } from "#runtime/database/sql";
-import { isOutage, limitFaults } from "#runtime/faults";
+import { isOutage, limitFaults, type TryOrGiveUp } from "#runtime/faults";
 import type { Log } from "#runtime/log";
 import type { Loop } from "#runtime/loop";
 import type { Runtime } from "#runtime/service";
@@ -19,7 +19,7 @@ const longestRestMs = 5000;
  * A waiting run ends when its task next falls due. This is the time that its outcome has to arrive.
  * It counts from when the due time is first seen: during a sleep or a stop, no run could end.
  */
-const overlapGraceMs = 10_000;
+export const overlapGraceMs = 10_000;
 
 /** Starts an occurrence of each task as it falls due. Returns the way to say that a due time may have changed. */
 export function startScheduling(
@@ -38,13 +38,12 @@ export function createSchedulingPass(
   transact: Transact,
   log: Log,
 ): () => Promise<number> {
-  const attempt = limitFaults(log, "starting a task");
+  const tryOrGiveUp = limitFaults(log, "starting a task");
   let lastTenant = "";
   return async () => {
     if (!lastTenant) {
-      const [next] = await sql<{ at?: Date; now: Date }>(
-        db,
-      )`select min(fire_at) as at, now() from task`;
+      const [next] = await sql<{ at?: Date; now: Date }>(db)`
+        select min(fire_at) as at, now() from task`;
       const restMs = next?.at ? next.at.getTime() - next.now.getTime() : Infinity;
       if (restMs > 0) return Math.min(restMs, longestRestMs);
     }
@@ -52,7 +51,7 @@ export function createSchedulingPass(
       startBatch(work, fragment`tenant > ${lastTenant}`),
     ).catch((error: unknown) => (isOutage(error) ? Promise.reject(error) : undefined));
     if (!claimed) {
-      const tried = await startEachAlone(db, transact, attempt, lastTenant);
+      const tried = await startEachAlone(db, transact, tryOrGiveUp, lastTenant);
       lastTenant = tried[batchSize - 1]?.tenant ?? "";
       return lastTenant ? 0 : afterFaultMs;
     }
@@ -82,14 +81,14 @@ async function startBatch(work: Work, only: Fragment): Promise<{ tenant: string 
 async function startEachAlone(
   db: Database,
   transact: Transact,
-  attempt: ReturnType<typeof limitFaults>,
+  tryOrGiveUp: TryOrGiveUp,
   afterTenant: string,
 ): Promise<{ tenant: string }[]> {
   const due = await sql<{ id: string; tenant: string }>(db)`
     select id, tenant from task where fire_at <= now() and tenant > ${afterTenant}
     order by tenant, fire_at limit ${batchSize}`;
   for (const { id } of due) {
-    await attempt(
+    await tryOrGiveUp(
       id,
       () => transact((work) => startBatch(work, fragment`id = ${id}`)),
       () => transact((work) => pauseForFault(work, id)),

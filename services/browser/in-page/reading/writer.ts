@@ -29,6 +29,7 @@ import { isCounter, isFigure, phrase } from "./phrases.ts";
 const menuEntry = new RegExp(`^[^\\p{Cc}]{1,32}${marks.source}$`, "u");
 /** A control with more text than this is a card that can be clicked. */
 const maxLabelSize = 60;
+/** How much of a very long line stays in `Writer.line`. */
 const lineEndLength = 1000;
 
 interface Options {
@@ -275,9 +276,9 @@ class Writer {
     if (!this.line.trim() && last) last.text += ref;
     else {
       const words = this.line.trimEnd();
-      const setAside = words.length > 2 * lineEndLength ? words.length - lineEndLength : 0;
-      this.lineStart += words.slice(0, setAside);
-      this.line = words.slice(setAside) + ref + this.line.slice(words.length);
+      const settled = words.length > 2 * lineEndLength ? words.length - lineEndLength : 0;
+      this.lineStart += words.slice(0, settled);
+      this.line = words.slice(settled) + ref + this.line.slice(words.length);
     }
   }
 
