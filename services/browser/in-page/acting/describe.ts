@@ -1,6 +1,6 @@
 import { followAdapter, handleAt } from "#sites/adapter";
 import { methodSelector } from "../../links/method-links.ts";
-import { boxOf } from "../dom/box.ts";
+import { boxOf } from "../dom/box-of.ts";
 import { accessibleName, identityOf, itemTextOf } from "../dom/control-identity.ts";
 import { controlRole, controlState, fieldKind, isSecretField } from "../dom/controls.ts";
 import { followControls } from "./follow-controls.ts";

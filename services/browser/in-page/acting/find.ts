@@ -1,4 +1,5 @@
-import { type Box, boxesIn, boxOf, findAll } from "../dom/box.ts";
+import { type Box, boxesIn, findAll } from "../dom/box.ts";
+import { boxOf } from "../dom/box-of.ts";
 import { controlRole } from "../dom/controls.ts";
 import { fieldBehind, hiddenFileFields, isHandled } from "../dom/handlers.ts";
 import { idOf } from "../dom/nodes.ts";

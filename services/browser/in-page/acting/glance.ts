@@ -1,4 +1,5 @@
-import { type Box, boxOf, oneLine } from "../dom/box.ts";
+import { type Box, oneLine } from "../dom/box.ts";
+import { boxOf } from "../dom/box-of.ts";
 import { accessibleName, givenName, tidy } from "../dom/control-identity.ts";
 import { controlRole, controlState, takesEntry } from "../dom/controls.ts";
 import { idOf, nodeAt } from "../dom/nodes.ts";

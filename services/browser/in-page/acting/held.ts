@@ -1,7 +1,7 @@
 // One move's control, from its last check until its input has been dispatched.
 import { assertDefined } from "#api/assert-defined";
 import { targetUrlOf } from "../../links/method-links.ts";
-import { boxOf } from "../dom/box.ts";
+import { boxOf } from "../dom/box-of.ts";
 import { identityOf, itemTextOf, ownIdentityOf } from "../dom/control-identity.ts";
 import { nodeAt } from "../dom/nodes.ts";
 import { aimAt, type Obstacle, type Point } from "./aim.ts";

@@ -1,5 +1,6 @@
 // Controls that have no markup of their own: a script handles their clicks, or a label stands in for them.
-import { type Box, boxesIn, boxOf, closest, has, linksIn, perBox } from "./box.ts";
+import { type Box, boxesIn, closest, has, linksIn, perBox } from "./box.ts";
+import { boxOf } from "./box-of.ts";
 import { controlRole } from "./controls.ts";
 
 const handlerAttributes =

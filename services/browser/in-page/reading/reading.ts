@@ -1,4 +1,5 @@
-import { type Box, boxOf, clean, oneLine, textOf } from "../dom/box.ts";
+import { type Box, clean, oneLine, textOf } from "../dom/box.ts";
+import { boxOf } from "../dom/box-of.ts";
 import { Look } from "../dom/look.ts";
 import { idOf } from "../dom/nodes.ts";
 import { isInView, scrollerOf, scrollFurther, scrollToItem } from "../dom/scrolling.ts";

@@ -1,8 +1,6 @@
 import {
-  addressOf,
   type Box,
   boxesIn,
-  boxOf,
   has,
   headingLevel,
   isTime,
@@ -10,6 +8,7 @@ import {
   oneLine,
   textOf,
 } from "../dom/box.ts";
+import { addressOf, boxOf } from "../dom/box-of.ts";
 import { accessibleName, labelsOf } from "../dom/control-identity.ts";
 import {
   controlLabel,
