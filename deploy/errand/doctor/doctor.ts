@@ -24,9 +24,20 @@ import { examineAccount, examineProcesses } from "./running.ts";
 import { checkService } from "./service.ts";
 import { examineReports } from "./service-reports.ts";
 
-/** Looks, and changes nothing. A check that depends on one that failed is left out. */
+/** Looks, and changes nothing. */
 export async function doctor(): Promise<Output> {
-  const home = new Home();
+  const findings = await examineAll(new Home());
+  const failed = findings.some(({ state }) => state === "problem");
+  const rows = findings.map(({ check, state, message }) => [check, state, message]);
+  return {
+    json: { ok: !failed, findings },
+    text: table(["check", "state", "finding"], rows, ""),
+    failed,
+  };
+}
+
+/** A check that depends on one that failed is left out. */
+async function examineAll(home: Home): Promise<Finding[]> {
   const stack = await askLauncher(home, "status");
   let environment = process.env;
   let programs: Programs | undefined;
@@ -79,12 +90,5 @@ export async function doctor(): Promise<Output> {
     checks.push(...(await examineReports(home)));
     checks.push(...(await examineAccount(home, stack)));
   }
-  const findings = await Promise.all(checks);
-  const failed = findings.some(({ state }) => state === "problem");
-  const rows = findings.map(({ check, state, message }) => [check, state, message]);
-  return {
-    json: { ok: !failed, findings },
-    text: table(["check", "state", "finding"], rows, ""),
-    failed,
-  };
+  return Promise.all(checks);
 }

@@ -5,7 +5,7 @@ import manifest from "../../../package.json" with { type: "json" };
 import { sandboxAdvice } from "../../../services/browser/chromium/sandbox.ts";
 import { pdfCommand } from "../../../services/browser/documents/pdf-text.ts";
 import type { Confinement } from "../local/confinement/check.ts";
-import { hasMessenger, hasSecret } from "../local/prepare-home.ts";
+import { dataKeysOf, hasSecret } from "../local/prepare-home.ts";
 import type { Programs } from "../local/programs.ts";
 import { isMidRestore } from "../local/swap-home.ts";
 import { tryChromium } from "../local/try-chromium.ts";
@@ -35,8 +35,8 @@ export function checkFolder(home: Home): Verdict {
     : ok(root);
 }
 
-/** The secrets that stored data depends on, and what each opens. */
-const keys = {
+/** What each secret opens. */
+const opens = {
   "vault-key": "the sign-ins",
   "worker-key": "the model keys",
   "messenger-key": "the channels",
@@ -45,15 +45,13 @@ const keys = {
 };
 
 export function checkKeys(home: Home): Verdict {
-  const needed = Object.entries(keys).filter(
-    ([name]) => name !== "messenger-key" || hasMessenger(home),
-  );
-  const lost = needed.filter(([name]) => !hasSecret(home, name));
-  if (lost.length === 0) return ok(needed.map(([name]) => name).join(", "));
+  const needed = [...dataKeysOf(home), "postgres-admin", "owner-token"] as const;
+  const lost = needed.filter((name) => !hasSecret(home, name));
+  if (lost.length === 0) return ok(needed.join(", "));
   const faults = lost.map(
-    ([name, opens]) => `${home.secretFile(name)}, which opens ${opens}, is missing or damaged.`,
+    (name) => `${home.secretFile(name)}, which opens ${opens[name]}, is missing or damaged.`,
   );
-  const next = lost.some(([name]) => name.endsWith("-key"))
+  const next = lost.some((name) => name.endsWith("-key"))
     ? "Put your copy back, or use `errand restore`."
     : "Restart Errand, which makes a new one.";
   return problem(`${faults.join(" ")} ${next}`);

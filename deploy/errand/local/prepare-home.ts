@@ -36,14 +36,19 @@ export function prepareHome(home: Home): void {
 }
 
 /** A home from before 0.3.0 has no key for the messenger until it is next started, and has lost none. */
-export function hasMessenger(home: Home): boolean {
+function hasMessenger(home: Home): boolean {
   return existsSync(home.secretFile(`postgres-${schemaName("messenger")}`));
+}
+
+/** The secrets that this home's stored data is encrypted with. */
+export function dataKeysOf(home: Home) {
+  const always = ["vault-key", "worker-key"] as const;
+  return hasMessenger(home) ? ([...always, "messenger-key"] as const) : always;
 }
 
 /** A new key beside old data would open none of it, and would hide that the old key is lost. */
 function checkKeysPresent(home: Home): void {
-  const keys = ["vault-key", "worker-key", ...(hasMessenger(home) ? ["messenger-key"] : [])];
-  const lost = keys.find((name) => !hasSecret(home, name));
+  const lost = dataKeysOf(home).find((name) => !hasSecret(home, name));
   if (!lost || !existsSync(home.path("postgres"))) return;
   const file = home.secretFile(lost);
   throw refusal(
