@@ -1,7 +1,7 @@
 import { type EntityManager, type EntitySchema, MikroORM } from "@mikro-orm/postgresql";
-import { refusal } from "#api/refusal";
 import type { Log } from "../log.ts";
 import { waitFor } from "../wait-for.ts";
+import { checkRole } from "./check-role.ts";
 import { readDatabaseUrl } from "./connection.ts";
 import { limitSilence } from "./silence.ts";
 
@@ -42,15 +42,4 @@ export async function openDatabase(
   const [session] = await waitFor(log, "PostgreSQL", () => orm.em.execute("select session_user"));
   checkRole(url, session?.session_user);
   return orm.em.fork();
-}
-
-/** A pooler can be set to log everyone in as one role, which would undo the walls between services. */
-function checkRole(url: string, role: string): void {
-  const asked = decodeURIComponent(new URL(url).username);
-  // Some hosted poolers want their own suffix after the role's name.
-  if (asked === "" || asked.startsWith(role)) return;
-  throw refusal(
-    "SETTING_INVALID",
-    `The database logged ${asked} in as ${role}. Have the pooler keep each role: in PgBouncer, remove user= from the database's line.`,
-  );
 }
