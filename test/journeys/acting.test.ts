@@ -4,8 +4,9 @@ import { Answer, Ground } from "#proto/errand/approval/v1/approval_service";
 import { PermissionMode } from "#proto/errand/common/v1/execution";
 import { AuthorityService, Verdict } from "#proto/errand/consent/v1/authority_service";
 import { randomName, reasonOf, startErrand, until } from "#test/errand";
-import { call, lastResult, say } from "#test/mock-model";
-import { refIn, stageSite } from "#test/staged-site";
+import { call, lastResult, resultsOf, say } from "#test/mock-model";
+import { openByRef, stageLinks } from "#test/staged-links";
+import { act, stageSite } from "#test/staged-site";
 
 let errand;
 let site;
@@ -23,15 +24,7 @@ const requestedScopes = ["browser.profile.read", "browser.act"];
 const echo = (request) => say(lastResult(request).split("\n")[0]);
 const readHome = call("read_site", { items: 2 });
 const readStage = call("read_site", { path: "/stage" });
-/** A turn that acts on the control with this label, on the latest page that the model was given. */
-const act = (action, label, value) => (request) => {
-  const page = request.messages.findLast(({ content }) => content?.includes?.("<untrusted url"));
-  return call("act_on_page", { action, ref: refIn(page.content, label), value });
-};
-const results = () =>
-  errand.model.requests
-    .at(-1)
-    .messages.flatMap(({ role, content }) => (role === "tool" ? content : []));
+const results = () => resultsOf(errand.model.requests.at(-1));
 
 const send = async (more = {}, api = errand.api) =>
   (await api.conversations.sendMessage({ text: "Go on", ...more })).runId;
@@ -40,10 +33,11 @@ const start = async (task) => (await errand.api.tasks.runTask({ task: task.id })
 const answerOf = async (runId) => (await errand.endOf(runId)).outcome.answer;
 const answer = ({ id }, answer = Answer.ALLOW_ONCE) =>
   errand.api.approvals.answerApproval({ id, answer });
-const trailOf = async (runId) =>
-  (await errand.api.approvals.listAudit({})).entries.filter((entry) => entry.runId === runId);
-const isLoad = ({ action }) => action.detail.case === "load";
-const auditOf = async (runId) => (await trailOf(runId)).filter((entry) => !isLoad(entry));
+/** What is on record of a run, apart from its loads. */
+const auditOf = async (runId) =>
+  (await errand.api.approvals.listAudit({ runId })).entries.filter(
+    ({ action }) => action.detail.case !== "load",
+  );
 
 /** Gives every approval of a run the same answer until it ends, and returns what was asked. */
 async function answerAll(runId, given) {
@@ -210,67 +204,8 @@ test.each([
   },
 );
 
-/** Stages a page whose token is new at each load, and returns the requests that its links get. */
-function stageLinks() {
-  const requests = [];
-  // After an ordinary read, a page that looks signed out is loaded a second time.
-  const doubt = "<form><input type=password></form>";
-  for (const path of ["/thread", "/vote", "/logout", "/pin"]) {
-    errand.sample.overrides.set(`https://x.com${path}`, ({ url }) => {
-      requests.push(url.replace(/^\w+:\/\/[^/]+/, ""));
-      return new Response(`<p>The page at ${path.slice(1)}${path === "/vote" ? doubt : ""}`, {
-        headers: { "content-type": "text/html" },
-      });
-    });
-  }
-  let loads = 0;
-  errand.sample.overrides.set("https://x.com/stage", () => {
-    const token = `hush${++loads}token`;
-    const html = `<meta name="csrf-token" content="${token}">
-      <p><a href="/thread?t=7&sid=hush77c0">Logout</a>, <a rel="next" href="/vote?k=${token}">Upvote</a>,
-      <a href="/pin" data-turbo-method="post">Pin</a>`;
-    return new Response(html, { headers: { "content-type": "text/html" } });
-  });
-  return requests;
-}
-const openByRef = (tool, label) => (request) => {
-  const { content } = request.messages.find(({ role }) => role === "tool");
-  return call(tool, { ref: Number(new RegExp(`${label}\\[[a-z]*(\\d+)`).exec(content)[1]) });
-};
-
-test("a run that may only read opens a link by its ref, on the record, and no link that acts", async () => {
-  const requests = stageLinks();
-  errand.model.script(
-    readStage,
-    openByRef("read_site", "Logout"),
-    openByRef("read_site", "Upvote"),
-    openByRef("open_link", "Upvote"),
-    call("read_site", { path: "/pin" }),
-    call("read_site", { path: "/logout" }),
-    call("read_site", { url: "/thread" }),
-    say("Read."),
-  );
-  const scopes = ["browser.profile.read", "web.read"];
-  const { run } = await errand.runTask(await errand.addTask({ site, requestedScopes: scopes }));
-  expect(results()[1]).toContain("The page at thread");
-  expect(
-    results()
-      .slice(2)
-      .map((text) => text.split(":")[0]),
-  ).toEqual([...Array(4).fill("LINK_ACTS"), "INVALID_REQUEST"]);
-  expect(requests).toEqual(["/thread?t=7&sid=hush77c0"]);
-  const trail = await trailOf(run.id);
-  expect(trail.filter(isLoad).map(({ action }) => action.detail.value.url)).toEqual([
-    "https://x.com/thread?t=7",
-    "https://x.com/stage",
-  ]);
-  expect(trail.filter(({ allowed }) => !allowed)).toHaveLength(4);
-  const stored = await errand.sql("select content from errand_run_worker.step");
-  expect(JSON.stringify([stored, trail.map(({ action }) => action)])).not.toMatch(/hush|\/vote/);
-});
-
 test("a link that acts is loaded once it is approved, and refs outlast their lease", async () => {
-  const requests = stageLinks();
+  const requests = stageLinks(errand);
   errand.model.script(
     readStage,
     act("click", "Upvote"),
@@ -297,47 +232,6 @@ test("a link that acts is loaded once it is approved, and refs outlast their lea
   expect(requests).toEqual(["/vote?k=hush2token", "/thread?t=7&sid=hush77c0"]);
   expect(JSON.stringify([results(), click.action, load.action])).not.toMatch(/hush|\/vote/);
   expect((await auditOf(runId))[0]).toMatchObject({ ground: Ground.APPROVAL, result: "Loaded." });
-});
-
-test("site read gives out no secret, refuses a link that acts, and is on the audit trail", async () => {
-  const requests = stageLinks();
-  const read = (url) => errand.api.sites.readSite({ site: site.id, url });
-  expect(Object.values((await read("/stage")).links)).toEqual([
-    "https://x.com/stage",
-    "https://x.com/thread?t=7",
-  ]);
-  expect(await reasonOf(read("/logout"))).toBe("LINK_ACTS");
-  expect(requests).toEqual([]);
-  expect((await errand.cli("audit", "--limit", "1")).stdout).toContain(
-    'allowed: read "https://x.com/stage"',
-  );
-});
-
-test("a list's further pages are audited, and a next-page link that acts is not followed", async () => {
-  const pages = [];
-  errand.sample.overrides.set("https://x.com/topics", ({ url }) => {
-    const page = Number(new URL(url).searchParams.get("page") ?? 1);
-    pages.push(page);
-    const topics = [1, 2, 3, 4].map(
-      (n) =>
-        `<article><h2><a href="/t/${page}${n}?sid=hush77c0">Topic ${page}${n} about herons</a></h2><p>They nest by the weir.</article>`,
-    );
-    const next = `/topics?page=${page + 1}&${page === 1 ? "sid=hush77c0" : "csrf=hush"}`;
-    const html = `<main>${topics.join("")}<a rel="next" href="${next}">Next</a></main>`;
-    return new Response(html, { headers: { "content-type": "text/html" } });
-  });
-  const { items, text } = await errand.api.sites.readSite({
-    site: site.id,
-    url: "/topics",
-    items: 20,
-  });
-  expect(items.map(({ url }) => url)).toEqual(
-    [11, 12, 13, 14, 21, 22, 23, 24].map((id) => `https://x.com/t/${id}`),
-  );
-  expect(text).toContain("The list has more items");
-  expect(pages).not.toContain(3);
-  const [latest] = (await errand.api.approvals.listAudit({})).entries;
-  expect(latest.action.detail.value.url).toBe("https://x.com/topics?page=2");
 });
 
 test("a control in a frame that has no origin is not acted on", async () => {

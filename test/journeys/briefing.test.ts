@@ -4,7 +4,8 @@ import { PermissionMode, ThinkingLevel } from "#proto/errand/common/v1/execution
 import { NoticeKind } from "#proto/errand/inbox/v1/inbox_service";
 import { OccurrenceStatus, TaskState } from "#proto/errand/task/v1/task";
 import { reasonOf, startErrand, until } from "#test/errand";
-import { lastResult, say } from "#test/mock-model";
+import { call, lastResult, resultsOf, say } from "#test/mock-model";
+import { openByRef, stageLinks } from "#test/staged-links";
 import { hour, hourly, stageSchedules } from "#test/staged-schedules";
 
 let errand;
@@ -56,6 +57,83 @@ test("an owner's reply continues the briefing's conversation", async () => {
 
   expect((await errand.endOf(runId)).outcome.answer).toBe("You are welcome.");
   expect(JSON.stringify(errand.model.requests[0].messages)).toContain("Three posts.");
+});
+
+describe("a read that follows links", () => {
+  const results = () => resultsOf(errand.model.requests.at(-1));
+  const isLoad = ({ action }) => action.detail.case === "load";
+
+  test("a run that may only read opens a link by its ref, on the record, and no link that acts", async () => {
+    const requests = stageLinks(errand);
+    errand.model.script(
+      call("read_site", { path: "/stage" }),
+      openByRef("read_site", "Logout"),
+      openByRef("read_site", "Upvote"),
+      openByRef("open_link", "Upvote"),
+      call("read_site", { path: "/pin" }),
+      call("read_site", { path: "/logout" }),
+      call("read_site", { url: "/thread" }),
+      say("Read."),
+    );
+    const scopes = ["browser.profile.read", "web.read"];
+    const { run } = await errand.runTask(await errand.addTask({ site, requestedScopes: scopes }));
+    expect(results()[1]).toContain("The page at thread");
+    expect(
+      results()
+        .slice(2)
+        .map((text) => text.split(":")[0]),
+    ).toEqual([...Array(4).fill("LINK_ACTS"), "INVALID_REQUEST"]);
+    expect(requests).toEqual(["/thread?t=7&sid=hush77c0"]);
+    const { entries: trail } = await errand.api.approvals.listAudit({ runId: run.id });
+    expect(trail.filter(isLoad).map(({ action }) => action.detail.value.url)).toEqual([
+      "https://x.com/thread?t=7",
+      "https://x.com/stage",
+    ]);
+    expect(trail.filter(({ allowed }) => !allowed)).toHaveLength(4);
+    const stored = await errand.sql("select content from errand_run_worker.step");
+    expect(JSON.stringify([stored, trail.map(({ action }) => action)])).not.toMatch(/hush|\/vote/);
+  });
+
+  test("site read gives out no secret, refuses a link that acts, and is on the audit trail", async () => {
+    const requests = stageLinks(errand);
+    const read = (url) => errand.api.sites.readSite({ site: site.id, url });
+    expect(Object.values((await read("/stage")).links)).toEqual([
+      "https://x.com/stage",
+      "https://x.com/thread?t=7",
+    ]);
+    expect(await reasonOf(read("/logout"))).toBe("LINK_ACTS");
+    expect(requests).toEqual([]);
+    expect((await errand.cli("audit", "--limit", "1")).stdout).toContain(
+      'allowed: read "https://x.com/stage"',
+    );
+  });
+
+  test("a list's further pages are audited, and a next-page link that acts is not followed", async () => {
+    const pages = [];
+    errand.sample.overrides.set("https://x.com/topics", ({ url }) => {
+      const page = Number(new URL(url).searchParams.get("page") ?? 1);
+      pages.push(page);
+      const topics = [1, 2, 3, 4].map(
+        (n) =>
+          `<article><h2><a href="/t/${page}${n}?sid=hush77c0">Topic ${page}${n} about herons</a></h2><p>They nest by the weir.</article>`,
+      );
+      const next = `/topics?page=${page + 1}&${page === 1 ? "sid=hush77c0" : "csrf=hush"}`;
+      const html = `<main>${topics.join("")}<a rel="next" href="${next}">Next</a></main>`;
+      return new Response(html, { headers: { "content-type": "text/html" } });
+    });
+    const { items, text } = await errand.api.sites.readSite({
+      site: site.id,
+      url: "/topics",
+      items: 20,
+    });
+    expect(items.map(({ url }) => url)).toEqual(
+      [11, 12, 13, 14, 21, 22, 23, 24].map((id) => `https://x.com/t/${id}`),
+    );
+    expect(text).toContain("The list has more items");
+    expect(pages).not.toContain(3);
+    const [latest] = (await errand.api.approvals.listAudit({})).entries;
+    expect(latest.action.detail.value.url).toBe("https://x.com/topics?page=2");
+  });
 });
 
 describe("a task that stops", () => {

@@ -10,7 +10,7 @@ import { ChatService } from "#proto/errand/scheduler/v1/chat_service";
 import { TaskState } from "#proto/errand/task/v1/task";
 import { cliPath, randomName, reasonOf, runCli, startErrand, until } from "#test/errand";
 import { forgeOutcome, forgeRun, recommending, whomFollowMeant } from "#test/lying-worker";
-import { call, lastResult, say } from "#test/mock-model";
+import { call, lastResult, resultsOf, say } from "#test/mock-model";
 import { factsOfApproval } from "#wording/describe-action";
 
 let errand;
@@ -28,8 +28,7 @@ const change = (input) => call("change_task", input);
 const getTask = async (task) => (await api.tasks.getTask({ task })).task;
 const answer = async (runId, answer = Answer.ALLOW_ONCE) =>
   api.approvals.answerApproval({ id: (await errand.approvalOf(runId)).id, answer });
-const toolResults = () =>
-  errand.model.requests.at(-1).messages.flatMap((one) => (one.role === "tool" ? one.content : []));
+const toolResults = () => resultsOf(errand.model.requests.at(-1));
 const reasons = () => toolResults().map((text) => text.split(":")[0]);
 
 /** Sends a message that the model answers with these turns. */

@@ -7,7 +7,7 @@ import { Answer } from "#proto/errand/approval/v1/approval_service";
 import { PermissionMode, ReportMode } from "#proto/errand/common/v1/execution";
 import { startOwnersBrowser } from "#test/console";
 import { prepareErrand, randomName, reasonOf, until } from "#test/errand";
-import { call, lastResult, say } from "#test/mock-model";
+import { call, lastResult, resultsOf, say } from "#test/mock-model";
 import { pdfOf } from "#test/pdf";
 import { startPortal } from "#test/portal";
 import { factsOfApproval, summariseAction } from "#wording/describe-action";
@@ -49,11 +49,7 @@ function refOf(request, label) {
   return Number(found[1]);
 }
 const save = (label, path) => (request) => call("save_file", { ref: refOf(request, label), path });
-const results = () =>
-  errand.model.requests
-    .at(-1)
-    .messages.flatMap(({ role, content }) => (role === "tool" ? content : []))
-    .slice(1);
+const results = () => resultsOf(errand.model.requests.at(-1)).slice(1);
 
 /** Sends a message whose model reads the portal, and then takes these turns. */
 async function send(permissionMode, ...turns) {

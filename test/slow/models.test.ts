@@ -5,7 +5,7 @@ import { Answer } from "#proto/errand/approval/v1/approval_service";
 import { ReportMode, ThinkingLevel } from "#proto/errand/common/v1/execution";
 import { Protocol } from "#proto/errand/model/v1/model_service";
 import { randomName, startErrand, until } from "#test/errand";
-import { call, say } from "#test/mock-model";
+import { call, resultsOf, say } from "#test/mock-model";
 import { chat, signedThought, startWireServer } from "#test/wire-server";
 import { firstOwner } from "../../deploy/errand/local/prepare-home.ts";
 
@@ -46,8 +46,7 @@ const crashWorker = async () => {
   await errand.kill("run-worker");
   await until(() => models.getDefaults({}).catch(() => false));
 };
-const resultsIn = ({ body }) =>
-  body.messages.filter(({ role }) => role === "tool").map(({ content }) => content);
+const resultsIn = ({ body }) => resultsOf(body);
 
 describe("a run", () => {
   test("reads its site through OpenAI's protocol too", async () => {

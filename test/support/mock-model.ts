@@ -47,6 +47,10 @@ export const call = (name, input = {}) => ({
   toolCalls: [{ name, arguments: JSON.stringify(input) }],
 });
 
+/** The texts of all tool results in a request, in order. */
+export const resultsOf = ({ messages }) =>
+  messages.flatMap(({ role, content }) => (role === "tool" ? content : []));
+
 /** The text of the last tool result in a request, or else the entry pages that came with the instruction. */
 export const lastResult = ({ messages }) =>
   messages.findLast(({ role }) => role === "tool")?.content ??

@@ -2,6 +2,7 @@ import pg from "pg";
 import { databaseUrl } from "../../deploy/errand/local/postgres.ts";
 import { World } from "../../deploy/errand/sample-site/world.ts";
 import { until } from "./errand.ts";
+import { call } from "./mock-model.ts";
 
 const listener = `<script>new EventSource("/cue").onmessage = async ({ data }) => {
   const $ = (selector) => document.querySelector(selector);
@@ -89,3 +90,9 @@ export function refIn(text, label) {
   if (!ref) throw new Error(`No control "${label}" in ${text}`);
   return Number(ref);
 }
+
+/** A turn that acts on the control with this label, on the latest page that the model was given. */
+export const act = (action, label, value) => (request) => {
+  const page = request.messages.findLast(({ content }) => content?.includes?.("<untrusted url"));
+  return call("act_on_page", { action, ref: refIn(page.content, label), value });
+};
