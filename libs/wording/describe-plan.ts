@@ -18,10 +18,6 @@ import { describeSize } from "./file-size.ts";
 /** Quoted, so that a name which a site or a model chose cannot pass for our own words. */
 export const quote = (text = "") => JSON.stringify(text);
 
-export function shorten(text: string, maxLength: number): string {
-  return text.length > maxLength ? `${text.slice(0, maxLength).toWellFormed()}…` : text;
-}
-
 export const nameControl = (control?: Control) => `the ${control?.role} ${quote(control?.name)}`;
 
 /** Whether a step gives a field a value. Any other is a click, a key or a load. */

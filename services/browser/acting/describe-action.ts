@@ -11,7 +11,8 @@ import {
   PlanStepSchema,
   Sensitivity,
 } from "#proto/errand/approval/v1/action";
-import { fillsField, otherFieldsOf, quote, shorten, summariseMove } from "#wording/describe-plan";
+import { fillsField, otherFieldsOf, quote, summariseMove } from "#wording/describe-plan";
+import { shorten } from "#wording/shorten";
 import { attachmentOf } from "../files/attachments.ts";
 import { fingerprintOf } from "../hash.ts";
 import type { LiveField, Surroundings } from "../in-page/acting/surroundings.ts";

@@ -1,7 +1,9 @@
 // Puts what the browser saw of a move into words.
+
 import { defuseRefs } from "#observation/refs";
 import { Gesture } from "#proto/errand/approval/v1/action";
 import { describeSize } from "#wording/file-size";
+import { shorten } from "#wording/shorten";
 import type { ControlFacts } from "../in-page/acting/describe.ts";
 import type { ReadBack } from "../in-page/acting/values.ts";
 import type { Sight, Write } from "./aftermath.ts";
@@ -56,8 +58,7 @@ export function tellOutcome(seen: Seen, screens: Screens): Outcome {
   // The page chooses these words, and they stand outside the mark around its text.
   const quote: Quote = (text) => {
     const safe = defuseRefs(screens.text(text)).replace(/<(?=\/?untrusted)/gi, "‹");
-    const isLong = safe.length > maxQuoteLength;
-    return JSON.stringify(isLong ? `${safe.slice(0, maxQuoteLength).toWellFormed()}…` : safe);
+    return JSON.stringify(shorten(safe, maxQuoteLength));
   };
   if (!seen.isWhole || !after) return { result: unclear, uncertain: true, failed: false };
   const submits = seen.facts.traits.includes("submit") || seen.move.value === "Enter";

@@ -63,7 +63,7 @@ export function fitSteps(steps: LanguageModelV3Message[], room: number) {
 }
 
 /** The start of a text, marked if there was more. */
-export function shorten(text: string, maxTokens: number): string {
+export function shortenToTokens(text: string, maxTokens: number): string {
   let kept = text;
   while (kept && estimateTokens(kept) > maxTokens) kept = kept.slice(0, kept.length * 0.8);
   return kept === text ? text : `${kept.toWellFormed()}\n[The rest is left out to make room.]`;

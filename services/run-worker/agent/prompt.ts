@@ -7,7 +7,7 @@ import { attributedPrompt, attributionGuidance } from "../conversations/attribut
 import { findExchanges } from "../conversations/exchanges.ts";
 import type { Entry } from "../models/owner-catalog.ts";
 import { say } from "../models/wire/call-model.ts";
-import { shorten, totalSize } from "./context-window.ts";
+import { shortenToTokens, totalSize } from "./context-window.ts";
 import { localTime, timeZoneOf } from "./local-time.ts";
 import type { Attempt, RunContext } from "./run-context.ts";
 import type { Toolbox } from "./tool.ts";
@@ -90,7 +90,7 @@ export async function loadPast(attempt: Attempt): Promise<Recall> {
 
 /** It was written from pages, so it is no more trusted than they are. Its URLs would only cost tokens. */
 function previousAnswer(answer: string, time: string, maxTokens: number) {
-  const text = shorten(
+  const text = shortenToTokens(
     answer.replace(/\[((?:[^[\]\\]|\\.)*)\]\(https?:[^\s)]*\)/g, "$1"),
     Math.min(maxTokens, maxPreviousAnswerTokens),
   );
@@ -114,8 +114,8 @@ function earlierExchanges(newestFirst: { prompt: string; answer?: string }[], ma
     else if (kept.length > 0) break;
     else {
       kept.push({
-        prompt: shorten(prompt, maxTokens * 0.25),
-        answer: shorten(answer, maxTokens * 0.75),
+        prompt: shortenToTokens(prompt, maxTokens * 0.25),
+        answer: shortenToTokens(answer, maxTokens * 0.75),
       });
     }
   }

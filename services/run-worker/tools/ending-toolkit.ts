@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { refusal } from "#api/refusal";
+import { shorten } from "#wording/shorten";
 import type { RunContext } from "../agent/run-context.ts";
 import { defineTool, type Toolkit } from "../agent/tool.ts";
 
@@ -31,7 +32,5 @@ function asPlainReason(reason: string): string {
     .replace(/\[([^[\]]*)\]\([^()\s]*\)/g, "$1")
     .replace(/https?:\/\/([^\s/?#]*)\S*/gi, "$1")
     .replace(/\s+/g, " ");
-  return plain.length > maxReasonLength
-    ? `${plain.slice(0, maxReasonLength).toWellFormed()}…`
-    : plain;
+  return shorten(plain, maxReasonLength);
 }

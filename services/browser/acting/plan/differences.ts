@@ -1,4 +1,5 @@
 // How the page differs from the plan that was allowed. Each function gives phrases for the owner and the model.
+
 import { equals } from "@bufbuild/protobuf";
 import {
   DestinationSchema,
@@ -8,7 +9,8 @@ import {
   type PlanStep,
   Sensitivity,
 } from "#proto/errand/approval/v1/action";
-import { nameControl, quote, shorten } from "#wording/describe-plan";
+import { nameControl, quote } from "#wording/describe-plan";
+import { shorten } from "#wording/shorten";
 import type { LiveField } from "../../in-page/acting/surroundings.ts";
 import { essenceOf, isUnset, mayBeToken, mirrors, namesRecord } from "../fields.ts";
 

@@ -1,8 +1,10 @@
 // Finds a plan's controls before its first step, on the page that gave their refs or on a fresh load of it.
+
 import { assertDefined } from "#api/assert-defined";
 import { failureOf, hasReason, refusalOf } from "#api/refusal";
 import { Gesture, type PlanStep } from "#proto/errand/approval/v1/action";
-import { nameControl, quote, shorten } from "#wording/describe-plan";
+import { nameControl, quote } from "#wording/describe-plan";
+import { shorten } from "#wording/shorten";
 import { checkNotDenied } from "../../links/denials.ts";
 import { linkBookOf } from "../../links/link-book.ts";
 import { admitRead, linkAt } from "../../links/loads.ts";

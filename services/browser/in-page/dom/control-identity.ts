@@ -1,3 +1,4 @@
+import { shorten } from "#wording/shorten";
 import { withoutSecrets } from "../../links/secrets.ts";
 import { clean, oneLine } from "./box.ts";
 import { iconOf, wordsBeside } from "./guess-name.ts";
@@ -22,8 +23,7 @@ const maxPartLength = 4096;
 const maxRowDepth = 4;
 
 export function tidy(text: string, maxLength: number): string {
-  const line = oneLine(clean(text));
-  return line.length > maxLength ? `${line.slice(0, maxLength).toWellFormed()}…` : line;
+  return shorten(oneLine(clean(text)), maxLength);
 }
 
 /** What a control is known by from one look to the next, and after a reload. */

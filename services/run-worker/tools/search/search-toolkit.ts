@@ -9,7 +9,7 @@ import { PageSchema } from "#proto/errand/common/v1/page";
 import { NoticeKind } from "#proto/errand/inbox/v1/inbox_service";
 import type { Database } from "#runtime/database/database";
 import { sql } from "#runtime/database/sql";
-import { shorten } from "../../agent/context-window.ts";
+import { shortenToTokens } from "../../agent/context-window.ts";
 import type { RunContext } from "../../agent/run-context.ts";
 import { defineTool, type Tool, type Toolkit } from "../../agent/tool.ts";
 import { calendarDay } from "../../models/spend/calendar-day.ts";
@@ -51,7 +51,9 @@ function searchTool({ worker, seed, observationTokens }: RunContext): Tool {
       const { matches, nextPageToken } = await search(worker.db, query, filter, asked);
       if (matches.length === 0) return { text: "Nothing matches." };
       const tokensEach = (observationTokens * 0.9) / matches.length;
-      const texts = matches.map((match) => shorten(describeMatch(match, timeZone), tokensEach));
+      const texts = matches.map((match) =>
+        shortenToTokens(describeMatch(match, timeZone), tokensEach),
+      );
       // Briefings were written from pages, so they are no more trusted than those.
       const more = nextPageToken && `\nOlder matches: page "${nextPageToken}".`;
       return { text: untrusted(texts.join("\n\n")) + more, memo: texts.flatMap(linkedUrls) };
@@ -63,7 +65,7 @@ function describeMatch(match: Match, timeZone: string | undefined): string {
   const { kind, title, prompt, excerpt, body, createdAt } = match;
   const { date } = calendarDay(createdAt.getTime(), timeZone);
   if (kind === NoticeKind.BRIEFING) return `## ${date}, briefing of ${title}\n${excerpt || body}`;
-  return `## ${date}, conversation\nAsked: ${shorten(prompt ?? "", 100)}\n${excerpt || body}`;
+  return `## ${date}, conversation\nAsked: ${shortenToTokens(prompt ?? "", 100)}\n${excerpt || body}`;
 }
 
 /** By the name on its briefings, since the task tools see only one project and need another scope. */

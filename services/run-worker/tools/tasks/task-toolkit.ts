@@ -11,7 +11,7 @@ import { ChatService } from "#proto/errand/scheduler/v1/chat_service";
 import type { Task } from "#proto/errand/task/v1/task";
 import { siteIdsOf } from "#tasks/sites";
 import { titleOfText } from "#wording/title";
-import { shorten } from "../../agent/context-window.ts";
+import { shortenToTokens } from "../../agent/context-window.ts";
 import type { RunContext } from "../../agent/run-context.ts";
 import { defineTool, type Tool, type Toolkit } from "../../agent/tool.ts";
 import { approvalWait } from "../../agent/wait.ts";
@@ -85,7 +85,7 @@ function listTool({ run, scheduler, timeZone }: Tasks): Tool {
         return `${describeTask(one, timeZone)}\n  ${task ? instruction : titleOfText(instruction)}`;
       });
       // A delegate may have written an instruction.
-      const list = untrusted(shorten(lines.join("\n") || "None.", run.observationTokens));
+      const list = untrusted(shortenToTokens(lines.join("\n") || "None.", run.observationTokens));
       const more = nextPageToken && ` More: page "${nextPageToken}".`;
       return {
         text: `${list}\nIt is now ${localMinute(new Date(), timeZone)}.${more}`,
