@@ -1,6 +1,8 @@
 // Watches what a move does to its page.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Request, Response } from "playwright";
+import { isOnSite } from "../chromium/reach.ts";
 import type { Glance } from "../in-page/acting/glance.ts";
 import { World } from "../reader/isolated-world.ts";
 import { watchTraffic } from "../reader/traffic.ts";
@@ -74,7 +76,7 @@ export function watchRequests({ lease, tab: { page } }: At) {
   const first = new Set<Request>();
   let hasAnswer = false;
   const asked = (request: Request) => {
-    const isOwn = lease.site.origins.includes(URL.parse(request.url())?.origin ?? "");
+    const isOwn = isOnSite(lease.site, request.url());
     if (!isOwn || !/^(fetch|xhr|document)$/.test(request.resourceType())) return;
     if (!hasAnswer || request.isNavigationRequest()) first.add(request);
     if (request.method() !== "GET")

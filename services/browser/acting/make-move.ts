@@ -4,6 +4,7 @@ import { Gesture, GestureSchema, Sensitivity } from "#proto/errand/approval/v1/a
 import { traceStep } from "#runtime/telemetry/trace";
 import type { WindowRequest } from "../chromium/navigation-guard.ts";
 import { takePopUp } from "../chromium/pop-ups.ts";
+import { isOnSite } from "../chromium/reach.ts";
 import { linkBookOf } from "../links/link-book.ts";
 import { scanPage } from "../links/scan-links.ts";
 import { createTextScreen } from "../links/screen.ts";
@@ -120,7 +121,7 @@ async function awaitEffects(
 
 /** Loads in the page's own window what it wanted a pop-up for, if that is a page or a file of the site. */
 async function openHere({ lease, tab }: At, { url, method }: WindowRequest): Promise<boolean> {
-  if (method !== "GET" || !lease.site.origins.includes(URL.parse(url)?.origin ?? "")) return false;
+  if (method !== "GET" || !isOnSite(lease.site, url)) return false;
   await World.of(tab.page)
     .then((world) => world.call("openInWindow", url))
     .catch(() => {});

@@ -6,6 +6,11 @@ import type { SiteRow } from "../sites/site-row.ts";
 /** `site` keeps to the site's origins. The others may visit any HTTPS one, and `owner` keeps pop-ups. */
 export type Reach = "site" | "guest" | "owner";
 
+/** Whether an address is on one of the site's origins. Anything but a whole URL is not. */
+export function isOnSite({ origins }: Pick<SiteRow, "origins">, url: string): boolean {
+  return origins.includes(URL.parse(url)?.origin ?? "");
+}
+
 /** Why a tab may not show a URL, if that is so. Whether its address is public is the proxy's question. */
 export function whyOutOfReach(url: URL, site: SiteRow, reach: Reach): ConnectError | undefined {
   if (url.protocol !== "https:" && url.protocol !== "http:") {

@@ -1,5 +1,6 @@
 import { handleAt } from "#sites/adapter";
 import { words as vocabulary } from "#sites/sign-in-words";
+import { isOnSite } from "../chromium/reach.ts";
 import { signedFingerprintOf } from "../hash.ts";
 import type { Lease } from "../leases/lease.ts";
 import type { SiteRow } from "../sites/site-row.ts";
@@ -60,7 +61,7 @@ export class LinkBook {
   }
 
   learn(scan: LinkScan, itemUrls: string[] = []): void {
-    const ownUrls = scan.links.map(({ url }) => url).filter((url) => this.isOwn(url));
+    const ownUrls = scan.links.map(({ url }) => url).filter((url) => isOnSite(this.site, url));
     this.secrets = learnSecrets(this.secrets, scan, [ownUrls, itemUrls]);
     for (const { url, label, hasMethod, isInMenu } of scan.links) {
       const shown = URL.parse(this.withoutSecrets(url));
@@ -114,7 +115,8 @@ export class LinkBook {
     if (!parsed?.protocol.startsWith("http")) return undefined;
     if (withoutAnchor(url) === withoutAnchor(this.site.url)) return undefined;
     const marked = this.markedAs(url).map(({ effect }) => effect);
-    if ((this.isOwn(url) && signsOut(parsed)) || marked.includes("signOut")) return "signOut";
+    if ((isOnSite(this.site, url) && signsOut(parsed)) || marked.includes("signOut"))
+      return "signOut";
     if (carriesToken(url, this.secrets)) return "token";
     if (!namesAChange(parsed)) return undefined;
     if (marked.length > 0) return "method";
@@ -134,7 +136,8 @@ export class LinkBook {
     );
     if (marked) return { ...marked, url };
     // No page has shown this address, so only its words can tell. On X, a verb may be a handle.
-    const isGuessedChange = this.isOwn(url) && !handleAt(url) && namesAChange(new URL(url));
+    const isGuessedChange =
+      isOnSite(this.site, url) && !handleAt(url) && namesAChange(new URL(url));
     return { url: real, effect: effect ?? (isGuessedChange ? "change" : undefined) };
   }
 
@@ -147,10 +150,6 @@ export class LinkBook {
     const isKnownRead = this.reads.has(withoutAnchor(shown));
     const isWithheld = this.byAddress(shown).effect || (isLink && !isKnownRead);
     return isWithheld ? `${new URL(url).origin}/#address-withheld` : shown;
-  }
-
-  private isOwn(url: string): boolean {
-    return this.site.origins.includes(URL.parse(url)?.origin ?? "");
   }
 
   /** Another spelling of a link's path, or one more parameter, still makes the same request. */

@@ -20,10 +20,10 @@ import { changedFields, differencesAtStart } from "./differences.ts";
 import { describeLookalikes } from "./lookalikes.ts";
 import { awaitsConfirm, liveView, type Plan, plannedView } from "./plan.ts";
 
-type Request = Pick<Plan, "call" | "url" | "steps"> & Partial<Pick<Plan, "action">>;
+type PlanRequest = Pick<Plan, "call" | "url" | "steps"> & Partial<Pick<Plan, "action">>;
 
 /** Refuses a plan that could not work, before anyone is asked about it. */
-export async function findSteps(request: Request): Promise<LiveStep[]> {
+export async function findSteps(request: PlanRequest): Promise<LiveStep[]> {
   const { call, steps } = request;
   const live = await lookAtAll(request, (await findKept(request)) ?? (await findAfresh(request)));
   await forEachStep(request, async (index) => {
@@ -102,7 +102,7 @@ function suspectedTokens(plan: Plan, live: LiveStep[]) {
 }
 
 /** Undefined if the page that gave the refs has been given up. */
-async function findKept(request: Request): Promise<Control[] | undefined> {
+async function findKept(request: PlanRequest): Promise<Control[] | undefined> {
   const found = await forEachStep(request, (index) =>
     findByRef(request.call, assertDefined(request.steps[index]).ref),
   );
@@ -110,7 +110,7 @@ async function findKept(request: Request): Promise<Control[] | undefined> {
 }
 
 /** Each control must be the only one of its kind. */
-async function findAfresh(request: Request, { reload = false } = {}): Promise<Control[]> {
+async function findAfresh(request: PlanRequest, { reload = false } = {}): Promise<Control[]> {
   const { call, url, steps } = request;
   if (reload || !isOpen(call, url)) await loadPage(call, url);
   const controls = await forEachStep(request, (index) =>
@@ -131,7 +131,7 @@ export async function loadPage({ service, lease, tab }: Call, url: string): Prom
   await whileSignedIn(service, lease, () => tab.goto(page.url));
 }
 
-async function lookAtAll(request: Request, controls: Control[]): Promise<LiveStep[]> {
+async function lookAtAll(request: PlanRequest, controls: Control[]): Promise<LiveStep[]> {
   const { call, steps } = request;
   linkBookOf(call.lease).learn(await scanLinks(call.tab));
   return forEachStep(request, (index) =>
@@ -141,7 +141,7 @@ async function lookAtAll(request: Request, controls: Control[]): Promise<LiveSte
 
 /** A refusal then says which step it is about. */
 async function forEachStep<Result>(
-  { call, steps, action }: Request,
+  { call, steps, action }: PlanRequest,
   work: (index: number) => Promise<Result>,
 ) {
   const results: Result[] = [];

@@ -86,9 +86,14 @@ function justAfter(items: Box[], links: Box[]): Box[] {
   return later.slice(0, 20).filter((box) => offsetOf(box) < end + pagerDistance);
 }
 
+/** NaN for a label that is more than a number and its punctuation. */
+function numberIn(label: string): number {
+  return Number(/^\W*(\d{1,5})\W*$/.exec(label)?.[1]);
+}
+
 /** A page's address holds its number, the one before, or an offset. A calendar's day holds a date. */
 function isPageNumber(label: string, url: string): boolean {
-  const page = Number(/^\W*(\d{1,5})\W*$/.exec(label)?.[1]);
+  const page = numberIn(label);
   if (!(page > 0)) return false;
   const numbers = (url.slice(location.origin.length).match(/\d+/g) ?? []).map(Number);
   const isOffset = (number: number) => number % (page - 1) < 2 && number / (page - 1) <= 501;
@@ -102,7 +107,7 @@ function says(pattern: RegExp): (box: Box) => boolean {
   return (box) => [textOf(box), nameOf(box)].some((text) => text.length < 40 && pattern.test(text));
 }
 
-/** An address as its numbers and the text between them, less a session or a page's usual trimmings. */
+/** The words and numbers in an address's path, query and route. */
 function wordsOf(address: string): string[] {
   const { pathname, search, hash } = new URL(address);
   return (pathname + search + (/^#[/!]/.test(hash) ? hash : "")).match(/\p{L}+|\d+/gu) ?? [];
@@ -112,14 +117,13 @@ function wordsOf(address: string): string[] {
 function isSameList(address: string): boolean {
   const url = new URL(address);
   if (url.origin !== location.origin) return false;
+  const withoutEnding = (path: string) => path.replace(/\.\w{3,5}$|\/index\b/g, "");
   const stem = (path: string) =>
-    path
-      .replace(/\.\w{3,5}$|\/index\b/g, "")
-      .replace(/[\W_]*(\b\p{L}{1,8}[\W_]?)?\d+\W*$|\/+$/u, "");
+    withoutEnding(path).replace(/[\W_]*(\b\p{L}{1,8}[\W_]?)?\d+\W*$|\/+$/u, "");
   const [there, here] = [url.pathname, location.pathname];
   const withoutNumbers = (path: string) => path.replace(/\d+/g, "");
   if (there === here) return true;
-  const bare = here.replace(/\.\w{3,5}$|\/index\b/g, "").replace(/\/+$/, "");
+  const bare = withoutEnding(here).replace(/\/+$/, "");
   return (
     withoutNumbers(there) === withoutNumbers(here) ||
     [bare, stem(here)].includes(stem(there)) ||
@@ -130,7 +134,7 @@ function isSameList(address: string): boolean {
 
 /** A row of page numbers, in which the one that is no link, or is marked, is this page's. */
 function numberedPages(links: Box[], mayBePager: (link: Box) => boolean) {
-  const numberOf = (box: Box) => Number(/^\W*(\d{1,5})\W*$/.exec(textOf(box))?.[1]);
+  const numberOf = (box: Box) => numberIn(textOf(box));
   const numbered = links.filter((box) => box.size < 10 && isPageNumber(textOf(box), box.url ?? ""));
   for (const link of numbered.filter(mayBePager)) {
     const row = closest(link.parent, ({ size }) => size > link.size);
