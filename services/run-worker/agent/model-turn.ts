@@ -10,7 +10,6 @@ import type { Model } from "#proto/errand/model/v1/model_service";
 import { nearestThinkingLevel } from "#tasks/thinking";
 import { countUsage } from "../metrics.ts";
 import { type Entry, spendOf, windowOf } from "../models/owner-catalog.ts";
-import type { Tokens } from "../models/prices.ts";
 import { noSpend, type Spend } from "../models/spend/daily-spend.ts";
 import { callModel, say } from "../models/wire/call-model.ts";
 import type { Call, ModelLink } from "../models/wire/open-model.ts";
@@ -41,9 +40,12 @@ const lastWord = say(
 /** One model call. The SDK is given no way to run a tool: each call goes through consent first. */
 export async function takeTurn(run: RunContext, stage: Stage): Promise<ModelStep> {
   refuseEndlessBadCalls(run, stage);
-  if (!isCapped(stage.model))
-    return (await askModel(run, stage, planTurn(run, stage, noSpend), { input: 0, output: 0 }))
-      .step;
+  if (isCapped(stage.model)) return takeCappedTurn(run, stage);
+  return (await askModel(run, stage, planTurn(run, stage, noSpend))).step;
+}
+
+/** Holds the most that the call can use against the owner's daily caps, and then counts what it did use. */
+async function takeCappedTurn(run: RunContext, stage: Stage): Promise<ModelStep> {
   const { catalog } = run.worker;
   const dailySpend = catalog.dailySpend(assertDefined(run.seed.caller));
   const { call: turn, release } = await catalog.capQueue.admit(run, async () => {
@@ -52,13 +54,18 @@ export async function takeTurn(run: RunContext, stage: Stage): Promise<ModelStep
     const cost = { most: turn.most, caps: stage.dailyCaps, spent };
     return (await dailySpend.hold(run.claim, cost)) ? turn : undefined;
   });
+  // A provider also charges for tries that broke off, so their tokens are estimated and counted.
   const lost = { input: 0, output: 0 };
+  function onBrokenOff(outputTokens: number): void {
+    lost.input += turn.inputTokens;
+    lost.output += outputTokens;
+  }
   const withLost = ({ usd, tokens }: Spend) => {
     const more = lost.input > 0 ? spendOf(stage, lost) : noSpend;
     return { usd: usd + more.usd, tokens: tokens + more.tokens };
   };
   try {
-    const { step, used } = await askModel(run, stage, turn, lost);
+    const { step, used } = await askModel(run, stage, turn, onBrokenOff);
     await dailySpend.add(withLost(used), run.claim);
     return step;
   } catch (error) {
@@ -122,15 +129,15 @@ function planTurn(run: RunContext, stage: Stage, spent: Spend) {
   return { call, inputTokens, frame, lastBy, most };
 }
 
-/** `lost` is given the estimated tokens of tries that broke off, which a provider charges for too. */
-async function askModel(run: RunContext, stage: Stage, turn: Turn, lost: Tokens) {
+async function askModel(
+  run: RunContext,
+  stage: Stage,
+  turn: Turn,
+  onBrokenOff?: (outputTokens: number) => void,
+) {
   const { signal } = run;
   const { model, clock } = stage;
   const { call, inputTokens, frame, lastBy } = turn;
-  function onBrokenOff(outputTokens: number): void {
-    lost.input += inputTokens;
-    lost.output += outputTokens;
-  }
   const { content, tokens, ...reply } = await sharingDraft(run, (draft) =>
     callModel(stage.link, call, { signal, timeLeftMs: () => clock.leftMs(), draft, onBrokenOff }),
   );
