@@ -19,7 +19,7 @@ interface Watch {
   onBrokenOff?(outputTokens: number): void;
 }
 
-const maxFaults = 4;
+const maxFailedTries = 4;
 const maxBusyAnswers = 100;
 
 const noDraft: DraftSink = { add() {}, clear() {} };
@@ -30,7 +30,7 @@ const beganUnmarked = new QuickLRU<string, boolean>({ maxSize: 1000 });
 /** Makes a call, and makes it again after trouble that may pass. */
 export async function callModel(link: ModelLink, call: Call, watch: Watch): Promise<Reply> {
   const { signal, draft = noDraft } = watch;
-  const triesLeft = { "a-few-times": maxFaults, "while-there-is-time": maxBusyAnswers };
+  const triesLeft = { "a-few-times": maxFailedTries, "while-there-is-time": maxBusyAnswers };
   for (let tries = 0; ; tries++) {
     try {
       signal.throwIfAborted();
