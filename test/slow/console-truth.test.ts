@@ -275,3 +275,16 @@ test("a screen does not wait for the session, and a later visit loads the others
   await page.reload();
   await page.getByText("Used by").waitFor();
 });
+
+test("in a tab that is left open overnight, today becomes yesterday", async () => {
+  errand.model.script(say("Late news."));
+  await errand.runTask(await errand.addTask({ name: "Night" }));
+  page = await browser.open();
+  const time = page.getByRole("article", { name: "Night" }).locator("time").first();
+  const written = new Date(await time.getAttribute("datetime"));
+  await page.clock.install({ time: new Date(written.setHours(12)) });
+  await page.reload();
+  await time.getByText("Today").waitFor();
+  await page.clock.fastForward("24:00:00");
+  await time.getByText("Yesterday").waitFor();
+});
