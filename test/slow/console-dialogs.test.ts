@@ -80,6 +80,21 @@ test("a secret's dialog gives the focus to the button that began it all", async 
   await focusIsOn(button("Create a token"));
 });
 
+test("a refusal at the foot of a long dialog comes into sight, and Tab stays inside", async () => {
+  await open("/settings?tab=tokens", "Create a token");
+  await page.route("**/CreateToken", (route) => route.abort());
+  const refusal = page.getByRole("dialog").getByText("Errand did not answer");
+  await page.keyboard.type("unheard");
+  await page.keyboard.press("Enter");
+  await expect.poll(async () => (await refusal.boundingBox()).y).toBeLessThan(600);
+
+  const held = new Promise((resolve) => page.route("**/CreateToken", resolve));
+  await button("Create").press("Enter");
+  await page.locator("body:not(:focus-within)").waitFor();
+  await (await held).abort();
+  await focusIsOn(button("Create"));
+});
+
 test("a removal leaves the focus on the screen, though its button has gone", async () => {
   await open("/settings?tab=projects", "Remove");
   await button("Remove").press("Enter");

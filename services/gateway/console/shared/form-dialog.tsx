@@ -1,5 +1,5 @@
 import { Button, Group, Stack } from "@mantine/core";
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect, useRef } from "react";
 import { Dialog } from "./dialog.tsx";
 import { Form } from "./form.tsx";
 import { Problem } from "./problem.tsx";
@@ -19,6 +19,14 @@ interface FormDialogProps {
 
 /** A question or a short form. After a refusal it stays open, with what was typed. */
 export function FormDialog({ mutation, onClose, ...props }: FormDialogProps) {
+  const submit = useRef<HTMLButtonElement>(null);
+  // A refusal appears above the buttons, which may be far below the field in focus.
+  useEffect(() => {
+    if (!mutation.error) return;
+    submit.current?.scrollIntoView({ block: "nearest" });
+    // The button lost the focus while it was busy.
+    if (document.activeElement === document.body) submit.current?.focus();
+  }, [mutation.error]);
   const isHeld = mutation.isPending && !props.stopsOnClose;
   return (
     <Dialog title={props.title} onClose={() => isHeld || onClose()}>
@@ -31,6 +39,7 @@ export function FormDialog({ mutation, onClose, ...props }: FormDialogProps) {
               Cancel
             </Button>
             <Button
+              ref={submit}
               type="submit"
               color={props.destructive ? "red.9" : undefined}
               loading={mutation.isPending}
