@@ -4,7 +4,8 @@ import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
 import { Answer } from "#proto/errand/approval/v1/approval_service";
 import { expectSound, field, narrowPhone, press, startOwnersBrowser } from "#test/console";
 import { startErrand, until } from "#test/errand";
-import { call, say } from "#test/mock-model";
+import { call, lastResult, say } from "#test/mock-model";
+import { refIn, stageSite } from "#test/staged-site";
 
 let errand;
 let browser;
@@ -95,6 +96,23 @@ test("a file's approval shows what would be written, or what would differ", asyn
   await deny(card);
 });
 
+/** How many pixels have the marks' colour, in a picture or in the square at its upper right corner. */
+function countMarked(picture, corner) {
+  return page.evaluate(
+    async ([bytes, side]) => {
+      const image = await createImageBitmap(new Blob([new Uint8Array(bytes)]));
+      const { width, height } = image;
+      const canvas = new OffscreenCanvas(width, height).getContext("2d");
+      canvas.drawImage(image, 0, 0);
+      const area = side ? [width - side, 0, side, side] : [0, 0, width, height];
+      const { data } = canvas.getImageData(...area);
+      const isOrange = (at) => data[at] > 210 && data[at + 1] < 120 && data[at + 2] < 60;
+      return data.filter((_, at) => at % 4 === 0 && isOrange(at)).length;
+    },
+    [[...picture], corner],
+  );
+}
+
 test("on a narrow phone a picture can be read, and opens at its mark", async () => {
   const card = await cardOf({ site: site.id }, call("follow_account", { handle: "dee_north" }));
   const picture = card.locator("img");
@@ -103,20 +121,29 @@ test("on a narrow phone a picture can be read, and opens at its mark", async () 
     (one) => one.getBoundingClientRect().width / one.naturalWidth,
   );
   expect(scale).toBeGreaterThan(0.75);
-  const shown = await card.locator("button:has(img)").screenshot();
-  const markedPixels = await page.evaluate(
-    async (bytes) => {
-      const image = await createImageBitmap(new Blob([new Uint8Array(bytes)]));
-      const canvas = new OffscreenCanvas(image.width, image.height).getContext("2d");
-      canvas.drawImage(image, 0, 0);
-      const { data } = canvas.getImageData(0, 0, image.width, image.height);
-      const isOrange = (at) => data[at] > 210 && data[at + 1] < 120 && data[at + 2] < 60;
-      return data.filter((_, at) => at % 4 === 0 && isOrange(at)).length;
-    },
-    [...shown],
+  expect(await countMarked(await card.locator("button:has(img)").screenshot())).toBeGreaterThan(
+    100,
   );
-  expect(markedPixels).toBeGreaterThan(100);
   await press(card, "Deny");
+});
+
+test("the number of a control in the page's very corner is whole in the picture", async () => {
+  const style = "position: fixed; top: 0; right: 0; width: 200px; height: 60px";
+  stageSite(errand).serve("/stage", `<button style="${style}">Publish</button>`);
+  const { id, runId } = await ask(
+    "Publish it",
+    { site: site.id },
+    call("read_site", { path: "/stage", controls: true }),
+    (request) =>
+      call("act_on_page", {
+        steps: [{ action: "click", ref: refIn(lastResult(request), "Publish") }],
+      }),
+  );
+  const { image } = await errand.api.approvals.getApprovalPicture({ id });
+  await errand.api.conversations.cancelRun({ id: runId });
+  await errand.endOf(runId);
+  page = await browser.open();
+  expect(await countMarked(image, 24)).toBeGreaterThan(120);
 });
 
 async function expectRefusedAt(within, label, words) {

@@ -13,9 +13,15 @@ export function markControl(id: number, label: string): void {
   const node = nodeAt(id);
   const surface = node && [node, ...labelsOf(node)].find((one) => one.checkVisibility());
   if (!surface) return;
+  // The number overhangs the corner only as far as the page goes, or the picture would cut it off.
+  const { top, right } = surface.getBoundingClientRect();
+  const overhang = (room: number) => `${-Math.max(0, Math.min(14, room))}px`;
+  const [above, beside] = [top + scrollY, document.documentElement.clientWidth - right].map(
+    overhang,
+  );
   const badge = document.createElement("div");
   badge.textContent = label;
-  badge.style.cssText = `all: initial; position: absolute; z-index: 1; right: -14px; top: -14px; padding: 0 6px;
+  badge.style.cssText = `all: initial; position: absolute; z-index: 1; right: ${beside}; top: ${above}; padding: 0 6px;
     border-radius: 10px; background: ${colour}; color: #fff; font: bold 14px/20px sans-serif; white-space: pre`;
   cover(surface, `outline: 3px solid ${colour}; outline-offset: 1px; border-radius: 3px`).append(
     badge,
