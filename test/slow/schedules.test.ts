@@ -1,5 +1,10 @@
 import { create } from "@bufbuild/protobuf";
-import { timestampFromMs, timestampMs } from "@bufbuild/protobuf/wkt";
+import {
+  durationFromMs,
+  timestampDate,
+  timestampFromMs,
+  timestampMs,
+} from "@bufbuild/protobuf/wkt";
 import fc from "fast-check";
 import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
 import { Actor, CallerSchema } from "#proto/errand/common/v1/caller";
@@ -123,6 +128,18 @@ test("after downtime the latest due time runs late, and the rest are one record"
   await expect
     .poll(() => noticesOf(task))
     .toContainEqual(expect.objectContaining({ kind: NoticeKind.MISSED }));
+});
+
+test("a run that starts days late is told the day that it was due", async () => {
+  const task = await errand.addTask({
+    cadence: every(168 * hour),
+    grace: durationFromMs(72 * hour),
+  });
+  await fallDue(task, 48 * hour);
+  await expect.poll(() => historyOf(task)).toMatchObject([{ status: Status.SUCCEEDED }]);
+  const [{ dueAt }] = await historyOf(task);
+  const day = timestampDate(dueAt).toLocaleDateString("sv", { timeZone: "Asia/Tokyo" });
+  expect(JSON.stringify(errand.model.requests)).toMatch(new RegExp(`was meant for \\w+, ${day}`));
 });
 
 test("runs never overlap", async () => {

@@ -80,6 +80,7 @@ export function seedOf(
       id: started.taskId,
       name: definition.name,
       revision: started.revision,
+      dueAt: started.dueAt,
       timeZone: definition.cadence?.timeZone,
       report: definition.report || ReportMode.NEW,
       items: definition.items,

@@ -17,3 +17,15 @@ export function localTime(epochMs: number, timeZone: string): string {
   const { weekday, date } = calendarDay(epochMs, timeZone);
   return `${weekday}, ${date} ${timeOfDay(epochMs, timeZone)}`;
 }
+
+/**
+ * The time, as a model is told it. A run that starts on a later day than it was due is told that day too,
+ * or Friday's "the week that ends today" would end on Saturday.
+ */
+export function tellTime(nowMs: number, timeZone: string, dueMs = nowMs): string {
+  const present = `It is ${localTime(nowMs, timeZone)} in ${timeZone}.`;
+  const isDaysLate = calendarDay(dueMs, timeZone).date < calendarDay(nowMs, timeZone).date;
+  return isDaysLate
+    ? `${present} This run is late: its instruction was meant for ${localTime(dueMs, timeZone)}.`
+    : present;
+}

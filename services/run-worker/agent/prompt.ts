@@ -1,4 +1,5 @@
 import type { LanguageModelV3FunctionTool, LanguageModelV3Message } from "@ai-sdk/provider";
+import { timestampMs } from "@bufbuild/protobuf/wkt";
 import * as z from "zod";
 import { estimateTokens } from "#observation/render";
 import { untrusted } from "#observation/untrusted";
@@ -8,7 +9,7 @@ import { findExchanges } from "../conversations/exchanges.ts";
 import type { Entry } from "../models/owner-catalog.ts";
 import { say } from "../models/wire/call-model.ts";
 import { shortenToTokens, totalSize } from "./context-window.ts";
-import { localTime, timeZoneOf } from "./local-time.ts";
+import { localTime, tellTime, timeZoneOf } from "./local-time.ts";
 import type { Attempt, RunContext } from "./run-context.ts";
 import type { Toolbox } from "./tool.ts";
 
@@ -58,7 +59,7 @@ export function composeOpening(
     role,
     ...attributionGuidance(seed),
     ...toolbox.guidance,
-    `It is ${localTime(atMs, timeZone)} in ${timeZone}.`,
+    tellTime(atMs, timeZone, seed.task?.dueAt && timestampMs(seed.task.dueAt)),
   ];
   if (tools.length > 0 && room < 5 * observationTokens) lines.push(smallWindow);
   const system = { role: "system", content: lines.join("\n") } as const;

@@ -15,6 +15,7 @@ interface Row extends Owner {
   id: string;
   taskId: string;
   revision: number;
+  dueAt: Date;
   expiresAt: Date;
   nextDueAt?: Date;
   json?: JsonObject;
@@ -25,7 +26,7 @@ export function createLedgerRpc(db: Database): ServiceImpl<typeof LedgerService>
   return {
     async getStartedOccurrences({ occurrenceIds }) {
       const rows = await sql<Row>(db)`
-        select id, tenant, principal, task_id, revision, expires_at,
+        select id, tenant, principal, task_id, revision, due_at, expires_at,
           (select next_due_at from task where id = occurrence.task_id),
           (select definition from revision
             where task_id = occurrence.task_id and number = occurrence.revision) as json,
@@ -47,6 +48,7 @@ function toStartedOccurrence(row: Row) {
     definition,
     revision: row.revision,
     instructionAuthor: fromWord(ActorSchema, row.author ?? ""),
+    dueAt: toTimestamp(row.dueAt),
     expiresAt: toTimestamp(row.expiresAt),
     nextDueAt: toTimestamp(row.nextDueAt),
   };
