@@ -132,7 +132,7 @@ await runService({
     startRetention(runtime, [
       ...noticeRetention(settings.ERRAND_NOTICE_DAYS),
       ...stepRetention(settings.ERRAND_PAGE_DAYS),
-      seenItemRetention,
+      ...seenItemRetention,
       waitingChunkRetention,
       ...pageKindRetention,
     ]);

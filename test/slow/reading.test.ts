@@ -77,7 +77,7 @@ test('a post that the feed cuts at "Show more" is whole on its own page', async 
   expect(read.text).toContain(`${text} ${more}`);
 });
 
-test("a task is shown only new items, for 30 days, and its owner sees all", async () => {
+test("a task is shown only new items, and its owner sees all", async () => {
   const task = await errand.addTask({ site });
   expect((await runOn(task, post("A") + post("B"))).shown).toMatch(/Post A.*Post B/s);
 
@@ -100,9 +100,30 @@ test("a task is shown only new items, for 30 days, and its owner sees all", asyn
   });
   await errand.endOf(runId);
   expect(lastResult(errand.model.requests.at(-1))).toContain("Post A");
+});
 
-  await errand.sql("update errand_run_worker.seen_item set seen_at = now() - interval '31 days'");
-  expect((await runOn(task, post("C") + post("A"))).shown).toContain("Post A");
+test("an item is forgotten after 30 days of reads without it, and not because its task runs seldom", async () => {
+  const [daily, monthly, abandoned] = await Promise.all(
+    [1, 2, 3].map(() => errand.addTask({ site })),
+  );
+  const table = "errand_run_worker.seen_item";
+  for (const [task, age] of [
+    [daily, "31 days"],
+    [monthly, "31 days"],
+    [abandoned, "401 days"],
+  ]) {
+    await runOn(task, post("A") + post("B"));
+    const backdate = `update ${table} set seen_at = seen_at - $2::interval where task_id = $1`;
+    await errand.sql(backdate, [task.id, age]);
+  }
+  await runOn(daily, post("C") + post("B"));
+
+  await errand.restart();
+  const kept = () => errand.sql(`select from ${table} where task_id = $1`, [abandoned.id]);
+  await expect.poll(kept).toEqual([]);
+  const all = post("C") + post("B") + post("A");
+  expect((await runOn(daily, all)).shown.match(/Post \w/g)).toEqual(["Post A"]);
+  expect((await runOn(monthly, all)).shown.match(/Post \w/g)).toEqual(["Post C"]);
 });
 
 test("only what a successful run gave the model is remembered", async () => {
@@ -242,6 +263,34 @@ test("an unchanged list of deadlines is put to the model each day, if the instru
   expect(shown).not.toContain("Rent");
   expect((await runOn(reminder, bills)).shown).toBeUndefined();
   expect((await runOn(briefing, bills)).shown).toBeUndefined();
+});
+
+test("so is a deadline that stands beside an unchanged list", async () => {
+  const account = `<p>Your plan ends on 2099-03-09.</p>${post("A")}${post("B")}`;
+  const reminder = await errand.addTask({ site, instruction: "Warn me if my plan ends soon." });
+  const briefing = await errand.addTask({ site, instruction: "Tell me of new posts." });
+  for (const task of [reminder, briefing]) await runOn(task, account);
+  await errand.sql(
+    "update errand_run_worker.seen_item set seen_at = seen_at - interval '25 hours'",
+  );
+  expect((await runOn(reminder, account)).shown).toContain("2099-03-09");
+  expect((await runOn(reminder, account)).shown).toBeUndefined();
+  expect((await runOn(briefing, account)).shown).toBeUndefined();
+});
+
+test.each([
+  ["a watch is shown its known items once more", ReportMode.CHANGED, 2],
+  ["a briefing repeats nothing", ReportMode.NEW, 0],
+])("when its instruction is edited, %s", async (_, report, repeats) => {
+  const offers = post("A", 1, "$55") + post("B", 1, "$70");
+  const task = await errand.addTask({ site, report, instruction: "Tell me of any under $50." });
+  await runOn(task, offers, call("nothing_new"));
+  const definition = { ...task.definition, instruction: "Tell me of any under $60." };
+  await errand.api.tasks.updateTask({ task: task.id, expectedRevision: 1, definition });
+
+  const { shown } = await runOn(task, offers);
+  expect(shown.match(/\$\d\d.*\[shown before\]/g) ?? []).toHaveLength(repeats);
+  expect((await runOn(task, offers)).shown).toBeUndefined();
 });
 
 test("a link opens by a ref that the run saw, without cookies, up to a cap", async () => {

@@ -9,7 +9,7 @@ import { findOldValues } from "./seen/old-values.ts";
 import { hasList } from "./seen/page-kind/judge-page.ts";
 import type { Portrait } from "./seen/page-kind/portrait.ts";
 import { recall } from "./seen/seen-items.ts";
-import { isNews, type Sifted, sift } from "./seen/sift.ts";
+import { isNews, type Reminder, type Sifted, sift } from "./seen/sift.ts";
 import { dependsOnDate, namesDayAhead } from "./seen/times/dated.ts";
 import { readIncomplete } from "./shortfalls.ts";
 import type { SiteRun } from "./site-run.ts";
@@ -53,8 +53,8 @@ export async function examinePage(
   const timeOf = (epochMs: number) => localTime(epochMs, timeZoneOf(run));
   const old =
     report === ReportMode.ALL ? undefined : findOldValues(observation, findings, memory, nowMs);
-  const dated = old && findDated(run, findings, memory);
-  const sifted = sift(observation, findings, report, old && { ...old, nowMs, timeOf }, dated);
+  const reminder = old && findReminder(run, findings, memory);
+  const sifted = sift(observation, findings, report, old && { ...old, nowMs, timeOf }, reminder);
   if (seed.task && transcript.steps.length === 0 && sifted.shortfall === "deadline")
     checkProgress(observation, findings, memory, report);
   const isFirstPlainRead = portrait && !memory.page && !hasList(portrait);
@@ -63,11 +63,20 @@ export async function examinePage(
   return { ...sifted, run, observation, memory, findings, portrait, isEntry };
 }
 
-/** The known items that are put to the model again on each new day, if its instruction depends on the date. */
-function findDated(run: SiteRun, findings: Finding[], { page }: Memory): Set<Finding> {
-  if (!page || isToday(run, page.seenAtMs) || !dependsOnDate(run.seed.prompt)) return new Set();
+/**
+ * An item that has not changed can still become news. A watch's instruction may have been edited, from
+ * "under $50" to "under $60". And on each new day, an instruction that depends on the date asks anew.
+ */
+function findReminder(run: SiteRun, findings: Finding[], { page }: Memory): Reminder | undefined {
+  const { prompt, task } = run.seed;
   const known = findings.filter(({ isItem, state }) => isItem && state === "known");
-  return new Set(known.filter(({ sighting }) => namesDayAhead(sighting.text, page.seenAtMs)));
+  if (!page || known.length === 0) return undefined;
+  const isEdited = !!page.instruction && page.instruction !== fingerprint(prompt);
+  if (isEdited && task?.report === ReportMode.CHANGED)
+    return { items: new Set(known), cause: "instruction" };
+  if (isToday(run, page.seenAtMs) || !dependsOnDate(prompt)) return undefined;
+  const dated = known.filter(({ sighting }) => namesDayAhead(sighting.text, page.seenAtMs));
+  return dated.length > 0 ? { items: new Set(dated), cause: "date" } : undefined;
 }
 
 export function isToday(run: SiteRun, epochMs: number): boolean {

@@ -5,6 +5,7 @@ import { type ExaminedPage, examinePage, isToday } from "./examine-page.ts";
 import type { Finding } from "./seen/findings.ts";
 import type { Entry, PageRead } from "./seen/page-read.ts";
 import { isAsRecorded, routineOf } from "./seen/seen-items.ts";
+import { dependsOnDate, namesDayAhead } from "./seen/times/dated.ts";
 import type { SiteRun } from "./site-run.ts";
 import { firstPage, observationsOf, pagesOf } from "./stored-pages.ts";
 
@@ -48,12 +49,17 @@ export function layOut(examined: ExaminedPage, firstPageTokens?: number) {
 
 /**
  * The page holds no news, and the last run shows that the model would look no further. A page without
- * a list is still put to it once a day, since an instruction can depend on the date.
+ * a list is still put to it once a day, since an instruction can depend on the date. So is one that
+ * names a day to come beside its list, such as an account's renewal, if the instruction plainly does.
  */
 function needsNoModel({ run, memory, findings, isQuiet }: ExaminedPage): boolean {
   if (!isQuiet || !memory.page || memory.soleReadFor !== routineOf(run.seed)) return false;
+  const { seenAtMs } = memory.page;
+  if (isToday(run, seenAtMs)) return true;
   const hasList = findings.some(({ isItem }) => isItem);
-  return hasList || isToday(run, memory.page.seenAtMs);
+  const isDatedLine = ({ isItem, sighting }: Finding) =>
+    !isItem && namesDayAhead(sighting.text, seenAtMs);
+  return hasList && !(dependsOnDate(run.seed.prompt) && findings.some(isDatedLine));
 }
 
 /** The address that the call under way asked for. None for a page reached by a ref or an action. */

@@ -14,6 +14,8 @@ export interface LinkRecord {
 export interface PageRecord {
   items: Sighting[];
   lines: Sighting[];
+  /** The fingerprint of the instruction that it was read for. Errand 0.3.0 and earlier kept none. */
+  instruction?: string;
   seenAtMs: number;
   /** The last of the later checks that found it so, if there were any. */
   checkedAtMs?: number;

@@ -63,4 +63,5 @@ export const seenMigrations = [
      from run
      where run.id = step.run_id and run.finished_at is null and content->'memo'->'pages' is not null`,
   ),
+  sqlMigration("0206-latest-read", "create index on seen_item (task_id, seen_at)"),
 ];

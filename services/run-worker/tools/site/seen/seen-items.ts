@@ -15,6 +15,8 @@ import { olderPlace, SeenItemRow } from "./seen-item-row.ts";
 import type { Sighting } from "./sighting.ts";
 
 const memoryDays = 30;
+/** Longer than a year, so that a yearly task too knows what it saw last time. */
+const lastReadDays = 400;
 const dayMs = 86_400_000;
 
 type Row = Pick<SeenItemRow, "id" | "place" | "text" | "soleReadFor">;
@@ -29,7 +31,6 @@ export async function recall(
   const rows = await db.find(SeenItemRow, {
     taskId,
     place: [olderPlace, pageId, ...new Set(urls.map(placeIdOf))],
-    seenAt: { $gt: new Date(Date.now() - memoryDays * dayMs) },
   });
   const memory: Memory = { pageId, links: [], older: [] };
   for (const { id, place, text, seenAt, checkedAt, soleReadFor } of rows) {
@@ -96,7 +97,7 @@ export function isAsRecorded(findings: Finding[], { page }: Memory, nowMs: numbe
 }
 
 async function writeReads(tx: Database, seed: Seed, reads: GivenRead[], soleReadFor?: string) {
-  const rows = reads.flatMap((read) => rowsOf(read, soleReadFor));
+  const rows = reads.flatMap((read) => rowsOf(read, seed, soleReadFor));
   const replaced = reads.flatMap(({ entries }) => entries.flatMap(({ olderId }) => olderId ?? []));
   const { tenant, principal } = assertDefined(seed.caller);
   const taskId = assertDefined(seed.task).id;
@@ -128,10 +129,11 @@ export function recordsOf(read: GivenRead) {
   return { page, links };
 }
 
-function rowsOf(read: GivenRead, soleReadFor: string | undefined): Row[] {
+function rowsOf(read: GivenRead, { prompt }: Seed, soleReadFor: string | undefined): Row[] {
   const { page, links } = recordsOf(read);
+  const text = JSON.stringify({ ...page, instruction: fingerprint(prompt) });
   return [
-    { id: read.pageId, place: read.pageId, text: JSON.stringify(page), soleReadFor },
+    { id: read.pageId, place: read.pageId, text, soleReadFor },
     ...links.map(({ id, ...link }) => ({
       id,
       place: placeIdOf(link.url),
@@ -144,7 +146,17 @@ function placeIdOf(url: string): string {
   return fingerprint(placeOf(url));
 }
 
-export const seenItemRetention = keepRows(memoryDays, {
-  table: fragment`seen_item`,
-  time: fragment`seen_at`,
-});
+const seenItems = { table: fragment`seen_item`, time: fragment`seen_at` };
+
+/**
+ * An item is forgotten once its task has gone on reading for `memoryDays` without seeing it. Time alone
+ * is not enough, since a monthly or a paused task would then take its whole page for news.
+ */
+export const seenItemRetention = [
+  keepRows(memoryDays, {
+    ...seenItems,
+    only: fragment`seen_at + make_interval(days => ${memoryDays}) <
+      (select max(seen_at) from seen_item as latest where latest.task_id = seen_item.task_id)`,
+  }),
+  keepRows(lastReadDays, seenItems),
+];

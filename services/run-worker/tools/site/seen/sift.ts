@@ -14,8 +14,18 @@ import type { OldValues } from "./old-values.ts";
 const edgeItems = 10;
 const maxOldText = 500;
 
-const explainDated =
-  "Items marked [shown before] are not new, but name a day. Mention one only if today's date makes it what the instruction asks for.";
+/** Why a known item may be news all the same, as the model is told it. */
+const reminderNotes = {
+  date: "Items marked [shown before] are not new, but name a day. Mention one only if today's date makes it what the instruction asks for.",
+  instruction:
+    "Items marked [shown before] are not new, but the instruction has changed since. Mention one only if it meets a condition that the instruction sets.",
+};
+
+/** Known items that are put to the model again. */
+export interface Reminder {
+  items: Set<Finding>;
+  cause: keyof typeof reminderNotes;
+}
 
 /** Why a read may have missed news. */
 export type Shortfall = "count" | "button" | "deadline" | "size";
@@ -36,19 +46,16 @@ export function isNews({ state, sighting }: Pick<Finding, "state" | "sighting">)
 /** Old values, with what it takes to tell their times. */
 type History = OldValues & { nowMs: number; timeOf(epochMs: number): string };
 
-/**
- * Leaves out the items that a task has been shown, but for those in `dated`, which the passing of a day
- * may have made news. The rest of a page always stays.
- */
+/** Leaves out the items that a task has been shown, but for those of `reminder`. The rest of a page always stays. */
 export function sift(
   observation: Observation,
   findings: Finding[],
   report: ReportMode,
   history?: History,
-  dated = new Set<Finding>(),
+  reminder?: Reminder,
 ): Sifted {
   const isLeftOut = (one: Finding) =>
-    report !== ReportMode.ALL && one.isItem && one.state === "known" && !dated.has(one);
+    report !== ReportMode.ALL && one.isItem && one.state === "known" && !reminder?.items.has(one);
   const differs = (one: Finding) => isNews(one) || (!one.isItem && !!history?.replaced.has(one));
   const leftOut = findings.filter(isLeftOut).length;
   const gone = (history?.goneLines ?? []).map(
@@ -65,7 +72,7 @@ export function sift(
   const shortfall = shortfallOf(observation, findings);
   const blockFor = (one: Finding): Block => {
     const block = blockOf(one, observation, marksNew, history);
-    return dated.has(one) ? { ...block, text: `${block.text} [shown before]` } : block;
+    return reminder?.items.has(one) ? { ...block, text: `${block.text} [shown before]` } : block;
   };
   return {
     shown: new Map(shown.map((one) => [one, blockFor(one)])),
@@ -73,11 +80,11 @@ export function sift(
       ...(leftOut
         ? [`Items that earlier runs were shown, reported or not, are left out: ${leftOut}.`]
         : []),
-      ...(dated.size > 0 ? [explainDated] : []),
+      ...(reminder ? [reminderNotes[reminder.cause]] : []),
       ...(isRestKnown ? ["The rest of the page is as it was on the last run."] : []),
       ...(history && hasOldValues ? [explainOldValues(history)] : []),
     ],
-    isQuiet: report !== ReportMode.ALL && !all.some(differs) && !shortfall && dated.size === 0,
+    isQuiet: report !== ReportMode.ALL && !all.some(differs) && !shortfall && !reminder,
     shortfall,
   };
 }
