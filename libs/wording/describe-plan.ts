@@ -143,7 +143,7 @@ export function describeResult({
 }
 
 export const requestCheckWords: Partial<Record<RequestCheck, string>> = {
-  [RequestCheck.MATCHED]: "The form's request was held, and matched the plan.",
+  [RequestCheck.MATCHED]: "The form's request matched the plan, and was let through.",
   [RequestCheck.DIFFERED]: "The form's request was held, differed from the plan, and was not sent.",
   [RequestCheck.NOT_POSSIBLE]:
     "It was not possible to check the request: there was no ordinary form post to compare.",

@@ -44,15 +44,20 @@ function serve(content) {
   stage.edit("/stage", (html) => html.replace(/<main.*<\/main>/s, main));
 }
 
-/** Has the model plan `[action, label, value]` steps on the staged page, and waits until the owner is asked. */
-async function plan(...moves) {
+/** Has the model plan `[action, label, value]` steps on the staged page, and then end with `lastTurn`. */
+function scriptPlan(moves, lastTurn) {
   const stepsOn = (page) =>
     moves.map(([action, label, value]) => ({ action, ref: refIn(page, label), value }));
   errand.model.script(
     call("read_site", { path: "/stage", controls: true }),
     (request) => call("act_on_page", { steps: stepsOn(lastResult(request)) }),
-    say("Over."),
+    lastTurn,
   );
+}
+
+/** Sends a message that leads to a plan, and waits until the owner is asked. */
+async function plan(...moves) {
+  scriptPlan(moves, say("Over."));
   const message = { text: "Go on", selection: { site: site.id } };
   const { runId } = await errand.api.conversations.sendMessage(message);
   return { runId, approval: await errand.approvalOf(runId) };
@@ -142,6 +147,27 @@ test("a page that differs when it is loaded again gets no key, and both are told
     expect(told).not.toMatch(/"csrf"|"k"/);
   }
   expect([typed, saved]).toEqual([[], []]);
+});
+
+test.each([
+  ["sent", "", Answer.ALLOW_ONCE, /^What you approved was done\..*Clicked "Send"/s, 1],
+  ["denied", "", Answer.DENY, /^An action on the page did not go through\. You denied this\./, 0],
+  ["stopped", 'onsubmit="hours.value = 80"', Answer.ALLOW_ONCE, /^What you approved did not go/, 0],
+])("a task's form that was %s is never nothing new", async (_, more, given, told, sent) => {
+  serve(() => timesheet({ more }));
+  const task = await errand.addTask({
+    site,
+    requestedScopes: ["browser.profile.read", "browser.act"],
+  });
+  scriptPlan(filling, call("nothing_new"));
+  const { id } = (await errand.api.tasks.runTask({ task: task.id })).occurrence;
+  await answer(await errand.approvalOf(id), given);
+  const { outcome } = await errand.endOf(id);
+  expect(outcome).toMatchObject({ nothingNew: false, answer: expect.stringMatching(told) });
+  expect(saved).toHaveLength(sent);
+  const request = JSON.stringify(errand.model.requests[0]);
+  expect(request).toContain("due on an unchanged page too");
+  expect(request).not.toContain(String(Number.MAX_SAFE_INTEGER));
 });
 
 test("a form that is changed as it is sent does not leave", async () => {

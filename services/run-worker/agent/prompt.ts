@@ -47,7 +47,11 @@ export function composeOpening(
   const needsTools = toolbox.tools.some(({ name }) => name !== "could_not");
   const tools = (takesTools || needsTools ? toolbox.tools : []).map(
     ({ name, description, input }) => {
-      const { $schema: _, ...schema } = z.toJSONSchema(input, { target: "draft-7", io: "input" });
+      const { $schema: _, ...schema } = z.toJSONSchema(input, {
+        target: "draft-7",
+        io: "input",
+        override: dropSafeMaximum,
+      });
       const inputSchema = schema as LanguageModelV3FunctionTool["inputSchema"];
       return { type: "function", name, description, inputSchema } as const;
     },
@@ -71,6 +75,11 @@ export function composeOpening(
   const past = seed.task && !run.isLanguageModel ? [] : recall(pastTokens);
   const messages = [system, ...past, prompt];
   return { tools, messages, tokens: toolTokens + totalSize(messages), atMs };
+}
+
+/** Zod gives every integer a maximum of 16 digits, which would cost tokens on each call and says nothing. */
+function dropSafeMaximum({ jsonSchema }: { jsonSchema: { maximum?: number } }): void {
+  if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
 }
 
 /** The past, as messages that fit in so many tokens. */

@@ -7,6 +7,8 @@ import { adapterFor } from "#sites/adapter";
 
 /** The system prompt's lines on a run's sites. Each costs tokens on every call, so each is given only where it applies. */
 export function siteGuidance({ task, caller }: Seed, sites: Site[]): string[] {
+  const mayAct = holds(assertDefined(caller), "browser.act");
+  const mayBeQuiet = !!task && task.report !== ReportMode.ALL;
   const lines = [
     `You can read, as the owner sees it: ${sites.map(describeSite).join("; ")}.`,
     task
@@ -19,11 +21,10 @@ export function siteGuidance({ task, caller }: Seed, sites: Site[]): string[] {
       : "Link the items that you mention, as [label](12). A URL in this conversation's messages may be cited, or read as a path, just as it stands; never write any other.",
     sites.some(({ url }) => adapterFor(url)) &&
       "Link the posts that you mention. Link a person's profile only to recommend following them.",
-    !holds(assertDefined(caller), "browser.act") &&
-      "You cannot click or type. Say what you could not reach because of that.",
-    task &&
-      task.report !== ReportMode.ALL &&
+    !mayAct && "You cannot click or type. Say what you could not reach because of that.",
+    mayBeQuiet &&
       "Items that earlier runs were shown are left out. With nothing to report, call nothing_new.",
+    mayBeQuiet && mayAct && "What the instruction asks you to do is due on an unchanged page too.",
   ];
   return lines.filter((line) => typeof line === "string");
 }

@@ -7,6 +7,8 @@ import type { RunContext } from "../../agent/run-context.ts";
 import type { Answer, Tool, Toolkit } from "../../agent/tool.ts";
 import { describeFailedSaves } from "../files/unsaved.ts";
 import { actOnPageTool, followAccountTool } from "./acting/acting-tools.ts";
+import { followEvidence, untoldActions } from "./acting/follow-evidence.ts";
+import { citeAnswer } from "./cite-answer.ts";
 import { siteGuidance } from "./guidance.ts";
 import { checkAnyWasRead, describeMissing, missingSourcesOf } from "./missing-sources.ts";
 import { openLinkTool } from "./open-link.ts";
@@ -63,7 +65,11 @@ async function settle(run: RunContext): Promise<Answer | undefined> {
   const mayAct = holds(assertDefined(seed.caller), "browser.act");
   const answer = decideSilence(steps, { mayAct, hasNotes: notesOf(run).length > 0 });
   if (answer && steps.at(-1)?.isAhead) await rememberCheck(worker.db, seed, readsOf(steps));
-  return answer;
+  if (!answer) return undefined;
+  // A form that was sent, stopped or denied is never "nothing new", whatever the model says.
+  const untold = untoldActions(steps);
+  if (untold.length + followEvidence(transcript).length === 0) return answer;
+  return { answer: (await citeAnswer(run, untold.join("\n\n"))).trim() };
 }
 
 /** What a run left unsaved, and what a task's run left unread: an owner who sends a message sees its reads. */

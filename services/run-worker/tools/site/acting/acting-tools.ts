@@ -145,6 +145,7 @@ function resultOf(effect: Effect, page?: ToolResult): ToolResult {
   const memo: FollowMemo = {
     followResult: followHandle ? result : undefined,
     stoppedPlan: wasApproved && stop && !uncertain ? result : undefined,
+    finishedPlan: wasApproved && !stop && !uncertain ? result : undefined,
   };
   const reason = uncertain ? "ACTION_UNCERTAIN" : stop?.reason;
   const account = stop ? `${reason}: ${result}` : result;

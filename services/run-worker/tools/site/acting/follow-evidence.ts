@@ -6,14 +6,32 @@ export interface FollowMemo {
   followResult?: string;
   /** The browser's account of a plan that the owner approved, and that did not reach its end. */
   stoppedPlan?: string;
+  /** The same, of one that did. */
+  finishedPlan?: string;
 }
 
 /** What became of each follow and each stopped plan in a run, as Markdown. These are Errand's words, never a model's. */
 export function followEvidence(transcript: Transcript): string[] {
   const lines = transcript.toolSteps().flatMap((step) => statementOf(step) ?? []);
-  return [...new Set(lines)].map((line) =>
-    asMarkdown(inOwnersWords(line)).replaceAll("\n", "\n- "),
-  );
+  return [...new Set(lines)].map(forOwner);
+}
+
+/** What else the owner must hear of a run's actions if its model gives no answer, as Markdown. */
+export function untoldActions(steps: ToolStep[]): string[] {
+  const actions = steps.filter(({ toolName }) => toolName === "act_on_page");
+  const lines = actions.flatMap((step) => {
+    const { finishedPlan } = (step.memo ?? {}) as FollowMemo;
+    if (statementOf(step)) return [];
+    if (finishedPlan) return `What you approved was done. ${finishedPlan}`;
+    // An earlier failure may have been made good by the next try.
+    if (!step.failure || step !== actions.at(-1)) return [];
+    return `An action on the page did not go through. ${step.failure.message}`;
+  });
+  return lines.map(forOwner);
+}
+
+function forOwner(line: string): string {
+  return asMarkdown(inOwnersWords(line)).replaceAll("\n", "\n- ");
 }
 
 export function asMarkdown(text: string): string {
