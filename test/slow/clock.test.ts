@@ -15,7 +15,7 @@ const day = 24 * hour;
 let errand;
 let clock;
 let receiver;
-const { get, historyOf, noticesOf } = stageSchedules(() => errand);
+const { get, historyOf, noticesOf, fallDue } = stageSchedules(() => errand);
 
 beforeAll(async () => {
   errand = await prepareErrand();
@@ -207,6 +207,23 @@ test("after a step back of an hour, tasks, runs, leases and deliveries go on", a
   await until(() => deliveriesOf(often).length > 0);
   await errand.api.tasks.cancelTask({ task: often.id, expectedRevision: 1 });
 }, 180_000);
+
+test("a clock that was an hour behind for a moment calls no time missed that has fired", async () => {
+  await setClock(0);
+  const task = await errand.addTask({ cadence: every(10 * minute) });
+  await fallDue(task, minute);
+  await until(async () => (await runsOf(task)).length === 1);
+  const dueAt = await nextOf(task);
+
+  await setClock(-hour);
+  await until(async () => (await nextOf(task)) < dueAt);
+  await setClock(0);
+
+  await until(async () => (await nextOf(task)) > clock.now());
+  expect(await historyOf(task)).toHaveLength(1);
+  expect(await nextOf(task)).toBe(dueAt);
+  await errand.api.tasks.cancelTask({ task: task.id, expectedRevision: 1 });
+}, 120_000);
 
 test("years ahead, nothing is erased until the new date has held, by starts alone if need be", async () => {
   await setClock(0);

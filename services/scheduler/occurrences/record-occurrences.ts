@@ -11,6 +11,7 @@ import type { LockedTask } from "../tasks/locked-task.ts";
 import type { Work } from "../work.ts";
 import { decideDue } from "./decide-occurrences.ts";
 import type { OccurrenceRow } from "./occurrence-row.ts";
+import { passOverFired } from "./pass-over-fired.ts";
 
 /** An occurrence, with the task that it belongs to. */
 export interface TaskOccurrence {
@@ -30,10 +31,20 @@ export async function settleDue(
   tasks: LockedTask[],
   obstacle?: Failure,
 ): Promise<TaskOccurrence[]> {
-  const due = tasks.flatMap((task) =>
-    task.nextDueAt && task.nextDueAt <= work.now
-      ? { task, ...decideDue(work, task, task.nextDueAt, obstacle) }
-      : [],
+  const decide = (task: LockedTask, first: Date | undefined) =>
+    first && first <= work.now
+      ? { task, ...decideDue(work, task, first, obstacle) }
+      : { task, rows: [], next: first };
+  const planned = tasks
+    .filter(({ nextDueAt }) => nextDueAt && nextDueAt <= work.now)
+    .map((task) => decide(task, task.nextDueAt));
+  const behind = planned.filter(({ rows }) => rows.some(({ missedCount }) => missedCount > 0));
+  const owed = await passOverFired(
+    work,
+    behind.map(({ task }) => task),
+  );
+  const due = planned.map((one) =>
+    owed.has(one.task.id) ? decide(one.task, owed.get(one.task.id)) : one,
   );
   if (due.length === 0) return [];
   const times = due.map(({ task, next }) => ({ id: task.id, at: next }));
