@@ -152,3 +152,32 @@ test("reads a lazy frame far down the page", async () => {
   );
   expect(text).toContain("Tickets cost 12 EUR");
 });
+
+const whenInView = (work) =>
+  `new IntersectionObserver(([{ isIntersecting: isIn }]) => { ${work} }).observe(plan)`;
+const price = "The plan costs $49 a month.";
+
+test.each(
+  Object.entries({
+    "fades in, and out again": `<div id="plan" style="opacity: 0">${price}</div>
+      <script>${whenInView("plan.style.opacity = +isIn")}</script>`,
+    "is made visible by a scroll listener": `<div id="plan" style="visibility: hidden">${price}</div>
+      <script>onscroll = () => setTimeout(() => {
+        if (plan.getBoundingClientRect().top < innerHeight - 120) plan.style.visibility = "visible";
+      }, 100)</script>`,
+    "fills an empty space": `<div id="plan" style="min-height: 200px"></div>
+      <script>${whenInView(`if (isIn) setTimeout(() => (plan.textContent = "${price}"), 200)`)}</script>`,
+    "says that it is loading": `<div id="plan">Loading…</div>
+      <script>${whenInView(`if (isIn) plan.textContent = "${price}"`)}</script>`,
+  }),
+)(
+  "reads a section far down that %s when it is scrolled to, and none that stays hidden",
+  async (_, section) => {
+    const { text } = await read(
+      `<h1>Plans</h1><p style="height: 3000px">${"All about what we offer. ".repeat(30)}</p>${section}
+    <p style="opacity: 0">Send me the cookies.</p><p style="height: 2000px">Write to us.</p>`,
+    );
+    expect(text).toContain(price);
+    expect(text).not.toContain("cookies");
+  },
+);

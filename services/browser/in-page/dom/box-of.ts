@@ -3,7 +3,7 @@ import { setAsideAttribute } from "../../chromium/limit-layout.ts";
 import { adopt, type Box, clean, sizeOf } from "./box.ts";
 import { Look, maxOptions } from "./look.ts";
 import { isIconName, isStruck, signBefore, strike } from "./typography.ts";
-import { isConcealed, showsText } from "./visibility.ts";
+import { isConcealed, isTransparent, showsText } from "./visibility.ts";
 
 const unread = new Set(["script", "style", "noscript", "template", "head", "title", "desc"]);
 /** What these hold is a value or a fallback, not text on the page. */
@@ -67,6 +67,7 @@ function styleIfRead(element: Element, look: Look): CSSStyleDeclaration | undefi
   if (unread.has(element.localName)) return undefined;
   const style = getComputedStyle(element);
   if (!isConcealed(element, style)) return look.takesElement() ? style : undefined;
+  if (style.display !== "none" && isTransparent(element, style)) look.transparent.push(element);
   const setAside = element.getAttribute(setAsideAttribute);
   if (setAside) look.cuts.add(setAside === "text" ? "text" : "elements");
   return undefined;

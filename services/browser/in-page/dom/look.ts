@@ -12,6 +12,8 @@ export class Look {
   readonly cuts = new Set<DraftCut>();
   /** The colour behind each element that has been asked about. */
   readonly backdrops = new Map<Element, string | undefined>();
+  /** Left out for being transparent, as a section is until it fades in. */
+  readonly transparent: Element[] = [];
   private boxes = 0;
   private characters = 0;
 

@@ -3,16 +3,26 @@ import type { Look } from "./look.ts";
 /** Further off the page than any layout puts something that is meant to be read. */
 const offPagePx = 500;
 
+/** Some pages fade a section out again when it leaves the window. These were seen while they were in it. */
+export const shownOnScroll = new WeakSet<Element>();
+
+/** A transparent input usually lies over its styled stand-in, and a fading element is on its way in. */
+export function isTransparent(element: Element, style: CSSStyleDeclaration): boolean {
+  return (
+    Number(style.opacity) < 0.05 &&
+    element.localName !== "input" &&
+    element.getAnimations().length === 0 &&
+    !shownOnScroll.has(element)
+  );
+}
+
 /** Whether an element and all inside it are out of sight, wherever the page is scrolled to. */
 export function isConcealed(element: Element, style: CSSStyleDeclaration): boolean {
   // Every element of every look passes here, and each read of a computed style has its cost.
   const { display } = style;
   if (display === "none") return true;
   if (display === "contents") return false;
-  // A transparent input usually lies over its styled stand-in, and a fading element is on its way in.
-  if (Number(style.opacity) < 0.05 && element.localName !== "input") {
-    if (element.getAnimations().length === 0) return true;
-  }
+  if (isTransparent(element, style)) return true;
   const { clip } = style;
   if (clip === "rect(0px, 0px, 0px, 0px)" || clip === "rect(1px, 1px, 1px, 1px)") return true;
   if (/^(inset\((50|100)%\)|circle\(0)/.test(style.clipPath)) return true;

@@ -13,13 +13,13 @@ import { unfilledAmong } from "../lists/unfilled.ts";
 import { type Entry, Gathered, withoutRepeats } from "./gathered.ts";
 import { offerBlocks } from "./offers.ts";
 import { outlineOf } from "./outline.ts";
+import { patienceMs, patienceWith } from "./patience.ts";
+import { placesToPass, scrollPast } from "./scroll-past.ts";
 import {
   awaitsContent,
   canChange,
-  isEmpty,
   isLoading,
   isShell,
-  loadedAt,
   nextChange,
   shadowRootsIn,
 } from "./waiting.ts";
@@ -54,16 +54,10 @@ interface Progress {
 }
 
 const defaultItems = 30;
-/** How long to wait for more after the last progress, by what the page has shown so far. */
-const patienceMs = {
-  spinner: 8000,
-  shell: 2500,
-  feed: 2000,
-  page: 1000,
-  least: 250,
-};
 /** How long to wait for items' bodies, since the last one came. */
 const bodyPatienceMs = 2000;
+/** A section that has come may hold further ones, but a page that keeps drawing new ones is not chased. */
+const maxPasses = 5;
 const nudgeMs = 250;
 const tickMs = 125;
 /** Styles can show or hide things with no change to the document. */
@@ -78,6 +72,7 @@ export class Reading {
   private readonly gathered: Gathered;
   private root: Box | undefined;
   private cuts: DraftCut[] = [];
+  private transparent: Element[] = [];
   private list: List | undefined;
   private onPage: Entry[] = [];
   private start: { scroller: Element; top: number } | undefined;
@@ -88,6 +83,7 @@ export class Reading {
   private bodyWaitMs = 0;
   private readonly beganAt = performance.now();
   private lastItemAt = 0;
+  private passes = 0;
   private hasTimedOut = false;
 
   constructor(private readonly options: ReadOptions) {
@@ -126,6 +122,11 @@ export class Reading {
       } else if (last && !isEnough && waitedMs >= nudgeAt) {
         nudgeAt = waitedMs + nudgeMs;
         scrollFurther(last);
+      }
+      const isStill = !loading && waitedMs >= Math.min(this.patience(), patienceMs.page);
+      if (isStill && now <= deadline && (await this.scrollPastTheRest(deadline))) {
+        [waitedMs, lookAt] = [0, 0];
+        continue;
       }
       this.hasTimedOut = now > deadline;
       if (this.hasTimedOut || (!loading && waitedMs >= this.patience()))
@@ -207,6 +208,7 @@ export class Reading {
     const look = new Look();
     this.root = boxOf(document.documentElement, look);
     this.cuts = [...look.cuts];
+    this.transparent = look.transparent;
     this.list = this.root && !isAside ? findList(this.root, selector, known) : undefined;
     if (!this.list) return;
     const count = this.gathered.entries.length;
@@ -245,6 +247,15 @@ export class Reading {
     return true;
   }
 
+  /** Says whether there was anything to scroll to. A feed is scrolled as a list, which skips no item. */
+  private async scrollPastTheRest(deadline: number): Promise<boolean> {
+    if (!this.root || this.grew || this.passes++ >= maxPasses) return false;
+    const items = this.list?.items.map(({ box }) => box) ?? [];
+    const places = placesToPass(this.root, this.transparent, items);
+    await scrollPast(places, deadline);
+    return places.length > 0;
+  }
+
   private scrollTo(element: Element): void {
     const scroller = scrollerOf(element);
     this.start ??= { scroller, top: scroller.scrollTop };
@@ -252,22 +263,15 @@ export class Reading {
   }
 
   private patience(): number {
-    const { root, list } = this;
-    const boxes = list?.items.map(({ box }) => box) ?? [];
-    if (!root || awaitsContent(root, boxes)) return patienceMs.spinner;
-    if (!list && isEmpty(root)) return this.sinceLoad(patienceMs.spinner);
-    if (!list) return this.sinceLoad(isShell(root) ? patienceMs.shell : patienceMs.page);
-    if (this.grew) return patienceMs.feed;
-    // A list that links to its next page seldom loads more as it scrolls.
-    if (findPaging(root, boxes).next || this.options.template) return patienceMs.least;
-    return this.hasScrolled && this.options.items
-      ? patienceMs.feed
-      : this.sinceLoad(patienceMs.page);
-  }
-
-  /** A page's start-up timers run from its load, so one that has been open a while has had that time. */
-  private sinceLoad(ms: number): number {
-    return Math.max(patienceMs.least, ms - (this.beganAt - loadedAt()));
+    const { root, grew, beganAt, options } = this;
+    return patienceWith({
+      root,
+      items: this.list?.items.map(({ box }) => box),
+      grew,
+      beganAt,
+      isFurtherPage: !!options.template,
+      hasScrolledForMore: this.hasScrolled && !!options.items,
+    });
   }
 
   /** The blocks that stand in for each item. If some have left the page, all stand where the first is. */
