@@ -32,6 +32,11 @@ test("preview needs no stack when it is given a zone", async () => {
   expect(json).toEqual({ times: ["2027-03-14T07:00:00Z", "2027-03-15T06:30:00Z"] });
 });
 
+test("preview warns of a day that some months lack", async () => {
+  const { stdout } = await errand.cli("task", "preview", "--monthly", "31 09:00");
+  expect(stdout).toContain("A month with no day 31 skips that run.");
+});
+
 test("a task takes several sites, by flag, file or name, and an older client's edit keeps them", async () => {
   const { api } = errand;
   const addSite = async (name, more) =>

@@ -2,7 +2,7 @@ import { durationMs } from "@bufbuild/protobuf/wkt";
 import { refusal } from "#api/refusal";
 import { parseInstant } from "#tasks/cadence-forms";
 import { previewTimes } from "#tasks/calendar";
-import { describeCadence } from "#wording/task-words";
+import { describeCadence, shortMonthWarning } from "#wording/task-words";
 import { openClient } from "../../open-client.ts";
 import { type FieldFlags, specOfFlags } from "./fields.ts";
 import { ownersZone, toCadence } from "./read-spec.ts";
@@ -24,8 +24,11 @@ export async function preview(flags: FieldFlags & { from?: string; count: number
   const timeZone = cadence.timeZone || "UTC";
   const local = (time: Date) =>
     `${time.toLocaleString("en", { timeZone, weekday: "short" })} ${time.toLocaleString("sv-SE", { timeZone, timeZoneName: "longOffset" })}`;
+  const warning = shortMonthWarning(cadence);
   return {
-    json: { times: times.map((time) => time.toISOString().replace(".000Z", "Z")) },
-    text: [describeCadence(cadence), ...times.map(local)].join("\n"),
+    json: { times: times.map((time) => time.toISOString().replace(".000Z", "Z")), warning },
+    text: [describeCadence(cadence), ...times.map(local), ...(warning ? ["", warning] : [])].join(
+      "\n",
+    ),
   };
 }
