@@ -205,7 +205,7 @@ test("an unchanged check stores little, and a source that is down is never hidde
   const { run, occurrence } = await errand.runTask(task);
   expect(run.outcome).toMatchObject({ nothingNew: false, usage: { steps: 0 } });
   expect(run.outcome.answer).toContain(
-    "Missing from this briefing: boats, which could not be read (SITE_ERROR)",
+    "Missing from this briefing: boats, which could not be read: the site answered with an error",
   );
   expect(occurrence.missingSources).toMatchObject([
     { siteName: "boats", failure: { reason: "SITE_ERROR" } },

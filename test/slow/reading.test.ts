@@ -204,7 +204,9 @@ test("nothing is new only after a read", async () => {
     ...turns,
   );
   expect(shown).toMatch(/^SITE_NOT_READ/);
-  expect(answer).toContain("A page that the model asked for could not be read (SITE_ERROR).");
+  expect(answer).toContain(
+    "A page that the model asked for could not be read: the site answered with an error",
+  );
   expect(nothingNew).toBe(false);
 });
 

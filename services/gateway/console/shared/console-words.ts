@@ -62,7 +62,7 @@ export function inConsoleWords(message: string): string {
     .join("");
 }
 
-/** Errand's own lines in an answer give a reason code for scripts. The rest is the model's, and stays whole. */
+/** Errand's own lines on a follow, and those in older answers, give a reason code. The rest is the model's, and stays whole. */
 export function withoutReasonCode(line: string): string {
   return line.replace(
     /^((?:Did not follow|Missing from this briefing:|A page that the model asked for) .*?) \([A-Z_]+\)\./gm,

@@ -1,6 +1,7 @@
 // A model may answer, or find nothing new, although its file never arrived. Errand then says so itself.
 import { extname } from "node:path";
 import type { ToolStep } from "../../agent/transcript.ts";
+import { causeInWords } from "../cause-in-words.ts";
 
 /** Another try would end the same way. */
 const lasting = [
@@ -48,7 +49,8 @@ function failedSaves(steps: ToolStep[]) {
 export function describeFailedSaves(steps: ToolStep[]): string[] {
   const reasons = whyUnsaved(steps);
   const count = reasons.length === 1 ? "A file was" : `${reasons.length} files were`;
-  return reasons.length > 0 ? [`${count} not saved (${[...new Set(reasons)].join(", ")}).`] : [];
+  const causes = [...new Set(reasons)].map(causeInWords).join("; ");
+  return reasons.length > 0 ? [`${count} not saved: ${causes}.`] : [];
 }
 
 /** Whether a file is still to be saved. Its item must then be new to the next run too. */

@@ -14,6 +14,7 @@ import { isMendedBySignIn } from "#tasks/outside-trouble";
 import { refusedResult } from "../../agent/call-tool.ts";
 import type { ReadAhead } from "../../agent/tool.ts";
 import type { ToolStep } from "../../agent/transcript.ts";
+import { causeInWords } from "../cause-in-words.ts";
 import { asMarkdown } from "./acting/follow-evidence.ts";
 
 interface MissingMemo {
@@ -36,8 +37,10 @@ export function missingSourcesOf(steps: ToolStep[]): MissingSource[] {
 
 export function describeMissing({ siteName, failure }: MissingSource): string {
   const { reason } = assertDefined(failure);
-  const trouble = isMendedBySignIn({ reason }) ? "needs a new sign-in" : "could not be read";
-  return `Missing from this briefing: ${asMarkdown(siteName)}, which ${trouble} (${reason}).`;
+  const trouble = isMendedBySignIn({ reason })
+    ? "needs a new sign-in"
+    : `could not be read: ${causeInWords(reason)}`;
+  return `Missing from this briefing: ${asMarkdown(siteName)}, which ${trouble}.`;
 }
 
 /** A run that has read none of its sources fails, with the first one's reason. */

@@ -4,6 +4,7 @@ import { refusal } from "#api/refusal";
 import { describeCuts } from "#observation/cuts";
 import { isOutsideTrouble } from "#tasks/outside-trouble";
 import type { ToolStep } from "../../agent/transcript.ts";
+import { causeInWords } from "../cause-in-words.ts";
 import { asMarkdown } from "./acting/follow-evidence.ts";
 import type { GivenRead } from "./seen/page-read.ts";
 import { isNews, type Shortfall } from "./seen/sift.ts";
@@ -72,5 +73,5 @@ export function describeFailedReads(steps: ToolStep[]): string[] {
   const asked = steps.filter(({ toolName, isAhead }) => toolName === "read_site" && !isAhead);
   const failure = asked.at(-1)?.failure;
   if (!failure || !isOutsideTrouble(failure) || asked.some((step) => !step.failure)) return [];
-  return [`A page that the model asked for could not be read (${failure.reason}).`];
+  return [`A page that the model asked for could not be read: ${causeInWords(failure.reason)}.`];
 }
