@@ -1,4 +1,5 @@
 import type { ServiceImpl } from "@connectrpc/connect";
+import { raw } from "@mikro-orm/core";
 import { refusal } from "#api/refusal";
 import { ownerOf } from "#directory/directory";
 import type { ProjectService } from "#proto/errand/project/v1/project_service";
@@ -14,6 +15,17 @@ import { SavedFileRow, toSavedFile } from "./saved-file-row.ts";
 
 type FileCalls = Pick<ServiceImpl<typeof ProjectService>, "listFiles" | "downloadFile">;
 
+/** Each run that meets a file records it. One row stands for them all: that of the last run to write it. */
+const oncePerFile = () => ({
+  [raw(
+    (row) => `${row}.id = (
+      select same.id from saved_file same
+      where (same.sha256, same.tenant, same.principal, same.workspace_path, same.path) =
+        (${row}.sha256, ${row}.tenant, ${row}.principal, ${row}.workspace_path, ${row}.path)
+      order by same.already_there, same.created_at desc, same.id limit 1)`,
+  )]: [],
+});
+
 export function createFileRpc({ db }: Worker): FileCalls {
   return {
     async listFiles({ runId, conversationId, page }, context) {
@@ -21,6 +33,7 @@ export function createFileRpc({ db }: Worker): FileCalls {
         ...ownerOf(callerOf(context)),
         ...(runId && { runId }),
         ...(conversationId && { conversationId }),
+        ...(!runId && !conversationId && oncePerFile()),
       };
       const { rows, nextPageToken } = await findPage(db, SavedFileRow, where, page);
       return { files: rows.map(toSavedFile), nextPageToken };
