@@ -115,6 +115,44 @@ test("each month, a task saves the new invoice and tells its total, unattended",
   expect(await runTask()).toMatchObject({ nothingNew: true });
   expect(filesInProject()).toEqual(["invoices", "invoices/February.pdf", "invoices/January.pdf"]);
   expect(readFileSync(inProject("invoices/January.pdf"))).toEqual(pdfOf(["Total due: EUR 41.20"]));
+  const { files } = await errand.api.projects.listFiles({});
+  expect(files).toMatchObject([
+    { path: "invoices/February.pdf", alreadyThere: false },
+    { path: "invoices/January.pdf", alreadyThere: false },
+  ]);
+});
+
+test("an invoice behind a button stays new until its click works, and goes to its folder", async () => {
+  const row = (month) =>
+    `<tr><td>Invoice for ${month}<td><form method=post action=/${month}><button>Get ${month}</button></form>`;
+  portal.main = `<table><tr><th>Invoice<th>File${["June", "May", "April"].map(row).join("")}</table>`;
+  const task = await errand.addTask({
+    site,
+    instruction: "Save the invoice for June in invoices/",
+    workspacePath: project.workspacePath,
+    requestedScopes: ["browser.profile.read", "browser.act", "project.read", "project.write"],
+    permissionMode: ACCEPT_EDITS,
+    report: ReportMode.NEW,
+  });
+  const click = (request) =>
+    call("act_on_page", { steps: [step(request, "click", "Get June")], folder: "invoices" });
+  const runTask = async () => {
+    errand.model.script(click, say("Done."));
+    const { occurrence } = await errand.api.tasks.runTask({ task: task.id });
+    await approve(occurrence.id);
+    await until(
+      async () =>
+        (await errand.api.tasks.getOccurrence({ id: occurrence.id })).occurrence.finishedAt,
+    );
+  };
+
+  portal.routes.set("/June", (_, response) => response.writeHead(500).end("Try later"));
+  await runTask();
+  expect(filesInProject()).toEqual([]);
+  const disposition = { "content-disposition": 'attachment; filename="June.pdf"' };
+  portal.file("/June", pdfOf(["Total due: EUR 9"]), { ...pdf, ...disposition });
+  await runTask();
+  expect(filesInProject()).toEqual(["invoices", "invoices/June.pdf"]);
 });
 
 test("a file is saved whole and beside any other, or not at all", async () => {

@@ -189,7 +189,7 @@ describe("a budget", () => {
       chat(body.tools ? { calls: [read, read] } : { content: "So far." }),
     );
     expect(await outcomeOf({ site, ...big, budget: { maxToolCalls: 1 } })).toMatchObject({
-      answer: `So far.${feedGoesOn}`,
+      answer: `So far.${feedGoesOn}\n\n_The run reached a limit of its budget, so work may be left._`,
       usage: { steps: 2, toolCalls: 1 },
     });
   });

@@ -23,7 +23,8 @@ function mapTyped(input: unknown, replace: (name: string, value: unknown) => unk
   const entries = Object.entries(Object(input)).map(([name, value]) => {
     if (name === "steps" && Array.isArray(value) && value.every((step) => step instanceof Object))
       return [name, value.map((step) => mapTyped(step, replace))];
-    const isHarmless = harmless.has(value) || (name === "ref" && typeof value === "number");
+    const isHarmless =
+      harmless.has(value) || name === "folder" || (name === "ref" && typeof value === "number");
     return [name, isHarmless ? value : replace(name, value)];
   });
   return Object.fromEntries(entries);

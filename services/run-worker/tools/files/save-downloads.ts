@@ -15,7 +15,7 @@ import type { RunContext } from "../../agent/run-context.ts";
 import type { ToolResult } from "../../agent/tool.ts";
 import { approvalWait, type Wait } from "../../agent/wait.ts";
 import { plainName } from "./file-name.ts";
-import { defaultFolder, fileFailures, storeFile } from "./store-file.ts";
+import { fileFailures, folderOrDefault, storeFile } from "./store-file.ts";
 import { takeFile } from "./take-file.ts";
 import type { DownloadMemo } from "./unsaved.ts";
 import {
@@ -63,12 +63,13 @@ export async function saveDownloads(
   run: RunContext,
   lease: AcquireLeaseResponse,
   callId: string,
-  result: ToolResult,
   downloads: StartedDownload[],
+  { result, folder }: Pick<Unfinished, "result" | "folder">,
 ): Promise<ToolResult | Wait> {
   const { call, held } = await gather(run, callId, downloads);
   if (call.files.length + call.lines.length === 0) return result;
   call.result = result;
+  call.folder = folder;
   await settleFiles(run, callId, call, (file) =>
     held.some(({ id }) => id === file.id) ? takeFile(run, lease, file) : keptChunks(run, file.id),
   );
@@ -99,10 +100,11 @@ async function settleFiles(
 ): Promise<void> {
   const { worker, seed, signal } = run;
   const { files, lines } = call;
+  const folder = folderOrDefault(call.folder);
   for (; files[0]; files.shift()) {
     const file = fromJson(HeldFileSchema, files[0]);
     const change = {
-      path: defaultFolder + plainName(file.name),
+      path: folder + plainName(file.name),
       text: `${describeSize(file.size)}, downloaded by the action before`,
     };
     const { decision } = await worker.consent.decideToolCall(
@@ -119,7 +121,7 @@ async function settleFiles(
       continue;
     }
     try {
-      lines.push(await storeFile(run, file, defaultFolder, bytesOf(file)));
+      lines.push(await storeFile(run, file, folder, bytesOf(file)));
     } catch (error) {
       if (!hasReason(error, ...fileFailures)) throw error;
       noteFailure(call, failureOf(error));

@@ -22,6 +22,11 @@ export const projectOf = ({ seed }: RunContext) =>
 /** A site never chooses a name at the top of a project, where other programs look for their settings. */
 export const defaultFolder = "downloads/";
 
+/** Ends in a slash, which leaves a file's name to the site. */
+export function folderOrDefault(folder: string | undefined): string {
+  return folder ? folder.replace(/\/?$/, "/") : defaultFolder;
+}
+
 /** What can go wrong with one file, and leaves others worth trying. */
 export const fileFailures: Reason[] = [
   "PATH_OUTSIDE_PROJECT",

@@ -12,6 +12,8 @@ import type { ToolResult } from "../../agent/tool.ts";
 /** A tool call whose action is done, and whose result lacks only what becomes of its files. */
 export interface Unfinished {
   result: ToolResult;
+  /** Where the model asked for the files to go. */
+  folder?: string;
   /** One for each download that is settled. */
   lines: string[];
   /** Why some of those were not saved. */

@@ -23,6 +23,7 @@ import { describeFailedReads, shortfallsOf } from "./shortfalls.ts";
 import { decideSilence, nothingNewTool } from "./silence.ts";
 import { createSiteLeases, type SiteLease } from "./site-lease.ts";
 import type { SiteRun } from "./site-run.ts";
+import { describeCutShort } from "./undone-work.ts";
 
 export async function siteToolkit(run: RunContext): Promise<Toolkit | undefined> {
   const { seed } = run;
@@ -80,5 +81,6 @@ function notesOf({ seed, transcript }: RunContext): string[] {
     ...describeFailedReads(steps),
     ...describeFailedSaves(transcript.toolSteps()),
     ...shortfallsOf(readsOf(steps), seed.browserProfileIds.length > 1),
+    ...describeCutShort(seed.task ? transcript.steps : []),
   ];
 }

@@ -12,7 +12,7 @@ import { withheld } from "../../../agent/typed-text.ts";
 import { approvalWait, isWait } from "../../../agent/wait.ts";
 import { keepDownloads, resumeDownloads, saveDownloads } from "../../files/save-downloads.ts";
 import { stageFile } from "../../files/stage-file.ts";
-import { fileFailures } from "../../files/store-file.ts";
+import { checkDestination, fileFailures, folderOrDefault } from "../../files/store-file.ts";
 import { linkFailures, pageFailures } from "../read-site.ts";
 import { showObservation } from "../show-observation.ts";
 import type { SiteLease } from "../site-lease.ts";
@@ -49,9 +49,12 @@ export function actOnPageTool(run: SiteRun, lease: SiteLease): Tool {
     name: "act_on_page",
     description:
       "Act on the page last read. Give a whole form with its submit, or a list of like actions, as the steps of one call: the owner approves them together. Returns what each step did, and the page.",
-    input: planInput,
+    input: planInput(!!run.seed.workspacePath),
     recoverable,
-    async run({ steps }, callId) {
+    async check({ folder }) {
+      if (folder) await checkDestination(run, folderOrDefault(folder));
+    },
+    async run({ steps, folder }, callId) {
       const plan = planOf(run, steps);
       const held = await lease.hold();
       const { leaseId, replica } = held;
@@ -71,7 +74,7 @@ export function actOnPageTool(run: SiteRun, lease: SiteLease): Tool {
         return approvalWait;
       }
       const result = resultOf(assertDefined(effect), await showPage(run, page, callId));
-      const withFiles = await saveDownloads(run, held, callId, result, downloads);
+      const withFiles = await saveDownloads(run, held, callId, downloads, { result, folder });
       if (isWait(withFiles)) lease.keepPage();
       return withFiles;
     },

@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { pressableKeys } from "#observation/keys";
 import { Gesture } from "#proto/errand/approval/v1/action";
+import { defaultFolder } from "../../files/store-file.ts";
 
 export const gestures = {
   click: Gesture.CLICK,
@@ -29,9 +30,24 @@ const step = z.strictObject({
 
 export type StepInput = z.infer<typeof step>;
 
+const plan = z.strictObject({ steps: z.array(step).min(1).max(20) });
+
+const planWithFolder = plan.extend({
+  folder: z
+    .string()
+    .max(1024)
+    .optional()
+    .describe(`Where in the project to save what the steps download. Default: ${defaultFolder}`),
+});
+
 /** A single step may also be given by itself, without the list. */
-export const planInput = z.preprocess(
-  (input) =>
-    "action" in Object(input) && !("steps" in Object(input)) ? { steps: [input] } : input,
-  z.strictObject({ steps: z.array(step).min(1).max(20) }),
-);
+function withList(input: unknown): unknown {
+  if (!("action" in Object(input)) || "steps" in Object(input)) return input;
+  const { folder, ...only } = Object(input);
+  return { steps: [only], ...(folder !== undefined && { folder }) };
+}
+
+/** Only a run with a project is told of `folder`. */
+export function planInput(hasProject: boolean): z.ZodType<z.infer<typeof planWithFolder>> {
+  return z.preprocess(withList, hasProject ? planWithFolder : plan);
+}

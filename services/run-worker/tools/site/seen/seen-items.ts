@@ -4,7 +4,7 @@ import type { Database } from "#runtime/database/database";
 import { keepRows } from "#runtime/database/retention";
 import { fragment, sql } from "#runtime/database/sql";
 import { StepRow } from "../../../agent/transcript.ts";
-import { owesFile } from "../../files/unsaved.ts";
+import { leavesWorkUndone } from "../undone-work.ts";
 import type { Finding } from "./findings.ts";
 import { placeOf } from "./links.ts";
 import { groupBy } from "./match.ts";
@@ -53,7 +53,7 @@ export async function rememberItems(tx: Database, seed: Seed): Promise<void> {
     content.kind === "tool" && content.toolName !== "nothing_new" ? [content] : [],
   );
   const reads = readsOf(calls);
-  if (reads.length === 0 || owesFile(calls)) return;
+  if (reads.length === 0 || leavesWorkUndone(steps.map(({ content }) => content))) return;
   const entryReads = calls.flatMap(({ memo }) => {
     const { read } = (memo ?? {}) as ReadMemo;
     return read?.isEntry ? read.id : [];
