@@ -6,7 +6,7 @@ import {
   type NatsConnection,
   nanos,
   RetentionPolicy,
-  type StorageType,
+  StorageType,
 } from "nats";
 import { type QueueStatus, QueueStatusSchema } from "#proto/errand/status/v1/status_service";
 import { limitFaults } from "../faults.ts";
@@ -21,6 +21,9 @@ import {
   type Topic,
   topics,
 } from "./topics.ts";
+
+/** An outbox sends an unconfirmed event again and again. For this long, NATS stores no further copy. */
+const oneCopyMs = 60_000;
 
 /**
  * Hands each event of a topic to `handle`, at least once, so `handle` must be idempotent.
@@ -110,7 +113,10 @@ async function declareQueue(
     subjects: [eventSubject(topic)],
     retention: RetentionPolicy.Workqueue,
     storage,
-    duplicate_window: nanos(60_000),
+    duplicate_window: nanos(oneCopyMs),
+    // A copy makes way for the next, or they would fill the memory while the consumer is away. A queue on
+    // disk may be from an earlier version, and declaring it otherwise would be refused.
+    max_age: storage === StorageType.Memory ? nanos(oneCopyMs) : 0,
   });
   const name = topics[topic].to;
   await manager.consumers.add(topic, {
