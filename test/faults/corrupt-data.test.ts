@@ -55,6 +55,7 @@ test("corrupt rows at the head of an outbox hold up no event behind them", async
   await expect
     .poll(() => errand.sql("select topic from errand_scheduler.outbox"))
     .toEqual([{ topic: "no-such-topic" }]);
+  expect(errand.log("scheduler")).not.toContain("no-such-topic");
 });
 
 test("a corrupt run at the head of the queue holds up no other", async () => {

@@ -3,7 +3,7 @@ import { create, type DescMessage, type MessageInitShape, toBinary } from "@bufb
 import type { NatsConnection } from "nats";
 import { batched } from "../batched.ts";
 import type { Database } from "../database/database.ts";
-import { sql } from "../database/sql.ts";
+import { fragment, sql } from "../database/sql.ts";
 import type { Runtime } from "../service.ts";
 import { decode } from "./consumer.ts";
 import {
@@ -39,6 +39,12 @@ export const outboxBacklog = {
   overdue_events: "outbox where created_at < now() - interval '1 minute'",
 };
 
+/**
+ * A row of a topic that this version lacks is left for a version that has it, and the status counts it
+ * as overdue. NATS would only refuse it.
+ */
+const isToBeSent = fragment`isfinite(resend_at) and topic = any(${Object.keys(topics)}::text[])`;
+
 const resendBatch = 100;
 const resendMs = 2000;
 /** With an empty outbox, the only thing to find is what another replica left when it died. */
@@ -69,7 +75,7 @@ export function startOutbox(
     const entries = await claimUnreceipted(db);
     await Promise.all(entries.map(publish));
     if (entries.length === resendBatch) return 0;
-    const waiting = await sql(db)`select from outbox where isfinite(resend_at) limit 1`;
+    const waiting = await sql(db)`select from outbox where ${isToBeSent} limit 1`;
     return waiting.length > 0 ? resendMs : emptyRestMs;
   });
   let isReminderSet = false;
@@ -149,7 +155,7 @@ function claimUnreceipted(db: Database): Promise<Entry[]> {
       resend_at = now() + least(greatest(now() - created_at, interval '2 seconds'), interval '30 seconds')
     where id in (
       select id from outbox
-      where isfinite(resend_at) and resend_at not between now() and now() + interval '1 minute'
+      where ${isToBeSent} and resend_at not between now() and now() + interval '1 minute'
       order by created_at limit ${resendBatch} for update skip locked)
     returning id, topic, payload`;
 }
