@@ -38,7 +38,7 @@ export const browserSettings = serviceSettings.extend({
   ERRAND_CHROMIUM_IDLE_SECONDS: count.default(60),
   /** The most memory that one page's process may hold. */
   ERRAND_PAGE_MEMORY_MB: count.default(1024),
-  /** The most leases that this replica holds at once. The last quarter is kept for owners who hold none, and for messages. */
+  /** How many leases this replica holds at once. Owners who hold none get the last quarter, and borrow up to half as many again. */
   ERRAND_MAX_LEASES: count.default(8),
   /** How long a run may hold a lease without using it. */
   ERRAND_LEASE_IDLE_SECONDS: count.default(300),

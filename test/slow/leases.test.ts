@@ -121,6 +121,24 @@ test("a replica at its cap grants the next lease when one is given up as idle", 
   expect(await replica.borrow(second, async () => abandoned.signal.aborted)).toBe(true);
 });
 
+test("a fourth owner gets a lease while three others keep all that there are", async () => {
+  const leases = await startReplica({ ERRAND_MAX_LEASES: "4" });
+  const acquireAs = async (principal) => {
+    const { id } = await addSite();
+    await errand.sql("update errand_browser.profile set principal = $1 where id = $2", [
+      principal,
+      id,
+    ]);
+    return leases.acquire(await db.findOne(SiteRow, id));
+  };
+  const kept = [];
+  for (const principal of ["first", "first", "second", "third"])
+    kept.push(await acquireAs(principal));
+
+  expect((await acquireAs("fourth")).site.principal).toBe("fourth");
+  expect(kept.filter(({ signal }) => signal.aborted)).toEqual([]);
+});
+
 test("a dead replica's lease passes on, and whoever has lost a lease can save nothing", async () => {
   const [one, two] = await Promise.all([startReplica(), startReplica()]);
   const profile = await db.findOne(SiteRow, site.id);

@@ -50,6 +50,8 @@ export class Line {
         const party = wantedInPerson.has(one.site.id) ? partyOf(one.site) : one.party;
         return { place: one, party, since: one.since, servedAt: this.servedAt.get(party) };
       });
-    return admit(waiters, holders, this.maxLeases).some((one) => one.place === place);
+    return admit(waiters, holders, this.maxLeases, performance.now()).some(
+      (one) => one.place === place,
+    );
   }
 }

@@ -20,6 +20,9 @@ export interface Waiter extends Taker {
  */
 const patienceMs = 20_000;
 
+/** A party that holds no lease borrows one beyond the limit after waiting this long. */
+const borrowAfterMs = 10_000;
+
 export function partyOf(owner: { tenant: string; principal: string }, isScheduled = false): string {
   return JSON.stringify([owner.tenant, owner.principal, isScheduled]);
 }
@@ -27,8 +30,15 @@ export function partyOf(owner: { tenant: string; principal: string }, isSchedule
 /**
  * The waiters that there is room for now. The party that holds the fewest leases goes first. A lease
  * cannot be taken back and may last minutes, so the last quarter is kept for parties that hold none.
+ * When that is gone too, they borrow up to half as many again. No more parties than `maxLeases` ever
+ * hold one, since each may need a Chromium.
  */
-export function admit<One extends Waiter>(waiters: One[], holders: Taker[], maxLeases: number) {
+export function admit<One extends Waiter>(
+  waiters: One[],
+  holders: Taker[],
+  maxLeases: number,
+  now: number,
+) {
   const held = new Map<string, number>();
   const heldBy = ({ party }: Taker) => held.get(party) ?? 0;
   for (const holder of holders) held.set(holder.party, heldBy(holder) + 1);
@@ -43,6 +53,13 @@ export function admit<One extends Waiter>(waiters: One[], holders: Taker[], maxL
     line.splice(line.indexOf(next), 1);
     held.set(next.party, fewest + 1);
     admitted.push(next);
+  }
+  for (const waiter of line) {
+    if (held.size >= maxLeases || holders.length + admitted.length + 1 > maxLeases * 1.5) break;
+    if (heldBy(waiter) > 0 || now - Math.max(waiter.since, waiter.servedAt ?? 0) < borrowAfterMs)
+      continue;
+    held.set(waiter.party, 1);
+    admitted.push(waiter);
   }
   return admitted;
 }

@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { Line } from "./line.ts";
 
 /** Owners are written "tenant/principal". */
@@ -79,6 +79,16 @@ test("owners with equal shares borrow nothing, and each has a turn before any ha
   expect(Object.values(first)).toEqual(Array(8).fill(4));
   expect(new Set([...Object.keys(first), ...endRuns(42 * 4)]).size).toBe(50);
   expect(working).toHaveLength(32);
+});
+
+test.each(["new/1", "t0/2"])("%s starts soon, though eight owners' slow runs stay", (other) => {
+  vi.useFakeTimers();
+  onTestFinished(() => vi.useRealTimers());
+  const { arrive, start } = stage(32);
+  arrive(many(8, (index) => `t${index}/1`, 100));
+  expect(arrive({ [other]: 9 })).toEqual({});
+  vi.advanceTimersByTime(6000);
+  expect(start()).toEqual({ [other]: 1 });
 });
 
 test("with one slot, owners take turns, and a newcomer is next", () => {

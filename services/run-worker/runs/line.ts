@@ -5,6 +5,9 @@ export interface RunCount extends Owner {
   count: number;
 }
 
+/** When no slot has come free for this long, the runs at work are slow ones. */
+const standstillMs = 5000;
+
 /**
  * The owners whose runs are ready for one kind of slot, and whose turn it is.
  *
@@ -12,13 +15,15 @@ export interface RunCount extends Owner {
  * round in order. A turn lasts for a few runs, because a tenant's runs share a Chromium that is slow to start.
  *
  * A lone owner gets every slot, and a run at work is never stopped for another. So that the next owner need
- * not wait for those runs to end, they borrow a turn's worth of slots beyond the limit.
+ * not wait for those runs to end, they borrow a turn's worth of slots beyond the limit. Where several
+ * owners share the slots, one who has none borrows a single slot, once the line stands still.
  */
 export class Line {
   /** How many runs are thought to be ready, by tenant and principal. Both maps are in the order of their turns. */
   private readonly ready = new Map<string, Map<string, number>>();
   private readonly turnLength: number;
   private turn: { owner: Owner; runsLeft: number } | undefined;
+  private movedAt = performance.now();
 
   constructor(private readonly slots: number) {
     this.turnLength = Math.ceil(slots / 8);
@@ -58,6 +63,7 @@ export class Line {
   private next(held: Tally): Owner | undefined {
     if (held.total >= this.slots)
       return this.neediest(held, (owner) => this.mayBorrow(owner, held));
+    this.movedAt = performance.now();
     if (!this.turn?.runsLeft || this.readyOf(this.turn.owner) === 0) {
       if (this.turn) this.sendToBack(this.turn.owner);
       const owner = this.neediest(held, () => true);
@@ -73,6 +79,8 @@ export class Line {
     const ofTenant = held.ofTenant(owner.tenant);
     if (held.total >= slots * (ofTenant === 0 ? 2 : 1.5)) return false;
     if (held.ofOwner(owner) >= turnLength) return false;
+    const standsStill = performance.now() - this.movedAt > standstillMs;
+    if (standsStill && held.ofOwner(owner) === 0 && held.ownerCount < slots) return true;
     const isOutdoneInTenant = held.mostOfOwnerIn(owner.tenant) > turnLength;
     return isOutdoneInTenant || held.mostOfTenant > ofTenant + turnLength;
   }
@@ -133,6 +141,10 @@ class Tally {
     this.mostOfTenant = Math.max(this.mostOfTenant, this.ofTenant(owner.tenant));
     const most = Math.max(this.mostOfOwnerIn(owner.tenant), this.ofOwner(owner));
     this.mostInTenants.set(owner.tenant, most);
+  }
+
+  get ownerCount(): number {
+    return this.owners.size;
   }
 
   mostOfOwnerIn(tenant: string): number {
