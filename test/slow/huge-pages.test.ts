@@ -83,6 +83,29 @@ test.each([
   expect(text).toMatch(new RegExp(`</untrusted>\\nThe page is too large.*${what}`));
 });
 
+const defineList = (html) => `customElements.define("x-list", class extends HTMLElement {
+  connectedCallback() {
+    const root = this.attachShadow({ mode: "open" });
+    setTimeout(() => (root.innerHTML = ${JSON.stringify(html)}));
+  }
+})`;
+
+test.each([
+  ["its element fills", (html) => `<x-list></x-list>${ending}<script>${defineList(html)}</script>`],
+  [
+    "the page declares",
+    (html) => `<x-list><template shadowrootmode="open">${html}</template></x-list>${ending}`,
+  ],
+])(
+  "a table of 50,000 rows in a shadow root that %s is read in part",
+  async (_, pageOf) => {
+    const { text } = await read(pageOf(table(50_000)));
+    expect(text).toContain("Customer 7");
+    expect(text).toMatch(/too large to read whole. Not read: .*a very long table or list/);
+  },
+  120_000,
+);
+
 test("one huge item of a feed does not cost the items after it", async () => {
   const item = (title, text) =>
     `<item><title>${title}</title><description>${text}</description></item>`;

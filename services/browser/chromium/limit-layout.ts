@@ -19,6 +19,10 @@ export function limitLayout(attribute: string): void {
   const shown = new Map<Node | null, { elements: number; hidden: number; characters: number }>();
   const countedText = new Map<Node, number>();
   let characters = 0;
+  const watched = { childList: true, characterData: true, subtree: true };
+  const shadowRoots = new Set<ShadowRoot>();
+  /** Never less than the true number: what has left is taken off only when that could matter. */
+  let elementsInRoots = 0;
 
   function hide(element: Element, kind: string): void {
     element.setAttribute(attribute, kind);
@@ -75,19 +79,82 @@ export function limitLayout(attribute: string): void {
     const pending = [root];
     for (let node = pending.pop(); node; node = pending.pop()) {
       if (node instanceof Text) judgeText(node);
-      else if (node instanceof Element && judgeElement(node))
+      else if (
+        node instanceof ShadowRoot ? judgeRoot(node) : node instanceof Element && judgeElement(node)
+      ) {
         for (let child = node.lastChild; child; child = child.previousSibling) pending.push(child);
+        if (node instanceof Element && node.shadowRoot) pending.push(node.shadowRoot);
+      }
     }
   }
 
+  function judgeRoot(root: ShadowRoot): boolean {
+    if (!shown.has(root.host) || shown.has(root)) return false;
+    shown.set(root, { elements: 0, hidden: 0, characters: 0 });
+    return true;
+  }
+
+  /**
+   * Nothing announces a shadow root, and a site's checks for robots would notice a wrapped `attachShadow`.
+   * So roots are looked for when an element arrives, when its tag is defined, and as the page ends loading.
+   */
+  function watchRoots(top: Element): void {
+    const pending: (Element | ShadowRoot)[] = [top];
+    for (let tree = pending.pop(); tree; tree = pending.pop()) {
+      const elements = [...(tree === top ? [top] : []), ...tree.querySelectorAll("*")];
+      if (tree.getRootNode() !== document) elementsInRoots += elements.length;
+      for (const { shadowRoot, localName } of elements) {
+        if (localName.includes("-")) awaitDefinition(localName);
+        if (!shadowRoot || shadowRoots.has(shadowRoot)) continue;
+        shadowRoots.add(shadowRoot);
+        observer.observe(shadowRoot, watched);
+        pending.push(shadowRoot);
+        if (shown.size > 0) judge(shadowRoot);
+      }
+    }
+  }
+
+  const tags = new Set<string>();
+  function awaitDefinition(tag: string): void {
+    if (tags.has(tag) || customElements.get(tag)) return;
+    tags.add(tag);
+    const hosts = () =>
+      [document, ...shadowRoots].flatMap((tree) => [...tree.querySelectorAll(CSS.escape(tag))]);
+    // Some names with a hyphen are reserved, and can never be defined.
+    customElements.whenDefined(tag).then(
+      () => lookAgainAt(hosts()),
+      () => {},
+    );
+  }
+
+  function lookAgainAt(elements: Element[]): void {
+    for (const element of elements) watchRoots(element);
+    limit(observer.takeRecords());
+  }
+
+  function hasTooManyElements(): boolean {
+    const isOver = () => !!all.item(Math.max(0, softLimit - elementsInRoots));
+    if (!isOver()) return false;
+    elementsInRoots = 0;
+    for (const root of shadowRoots) {
+      if (root.isConnected) elementsInRoots += root.querySelectorAll("*").length;
+      else shadowRoots.delete(root);
+    }
+    return isOver();
+  }
+
   const isHuge = () =>
-    !!all.item(softLimit) || (document.body?.textContent?.length ?? 0) > maxText.inOneElement;
+    hasTooManyElements() || (document.body?.textContent?.length ?? 0) > maxText.inOneElement;
 
   const isLarge = (node: Node) =>
     (node instanceof Element && node.hasAttribute(attribute)) ||
     (node.textContent?.length ?? 0) > 10_000;
 
-  const observer = new MutationObserver((records) => {
+  function limit(records: MutationRecord[]): void {
+    const added = new Set<Node | null>(records.flatMap(({ addedNodes }) => [...addedNodes]));
+    for (const node of added)
+      if (node instanceof Element && node.isConnected && !added.has(node.parentNode))
+        watchRoots(node);
     // What leaves the page makes room, so the count starts afresh once much may have left.
     if (shown.size > 0 && records.some(({ removedNodes }) => [...removedNodes].some(isLarge))) {
       shown.clear();
@@ -102,6 +169,9 @@ export function limitLayout(attribute: string): void {
       judge(document.documentElement);
     }
     observer.takeRecords();
-  });
-  observer.observe(document, { childList: true, characterData: true, subtree: true });
+  }
+
+  const observer = new MutationObserver(limit);
+  observer.observe(document, watched);
+  document.addEventListener("readystatechange", () => lookAgainAt([...document.children]));
 }
