@@ -1,11 +1,13 @@
+import { randomUUID } from "node:crypto";
 import { durationFromMs, timestampFromMs, timestampMs } from "@bufbuild/protobuf/wkt";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { Answer } from "#proto/errand/approval/v1/approval_service";
 import { NoticeKind } from "#proto/errand/inbox/v1/inbox_service";
 import { OccurrenceStatus } from "#proto/errand/task/v1/task";
 import { serviceNames } from "#runtime/service-names";
 import { prepareErrand, runCli, until } from "#test/errand";
 import { createFakeClock } from "#test/fake-clock";
-import { say } from "#test/mock-model";
+import { call, say } from "#test/mock-model";
 import { startHttpReceiver, status } from "#test/receivers";
 import { every, hour, stageSchedules } from "#test/staged-schedules";
 
@@ -181,6 +183,46 @@ test("a run that began while the clock was ahead has its usual time, and ends we
   expect((await errand.endOf(runId)).outcome.answer).toBe("Done.");
   // A repair that fails would only be logged.
   expect(errand.log("postgres")).not.toContain("ERROR");
+});
+
+test("nothing that was allowed while the clock was ahead outlasts its limit", async () => {
+  await setClock(30 * day);
+  const change = { action: "create", name: "asked", instruction: "Brief me.", when: "manual" };
+  errand.model.script(call("change_task", change), say("Left alone."));
+  const { runId } = await errand.api.conversations.sendMessage({ text: "Add it." });
+  const approval = await errand.approvalOf(runId);
+  errand.setPrincipal({ principal: "guest" });
+  await until(() => errand.api.tokens.invitePrincipal({ principal: "guest" }).catch(() => false));
+  await errand.sql(
+    `with permitted as (
+       insert into errand_consent.task_permission (id, tenant, principal, conversation_id, profile_id,
+         generation, origin, uses_left, created_at, expires_at)
+       select $1, tenant, principal, conversation_id, $1, 1, 'https://x.com', 5, now(), now() + interval '1 hour'
+       from errand_consent.approval where id = $2)
+     insert into errand_consent.pairing (channel_id, id, tenant, principal, token_id, scopes, pictures,
+       code_digest, code_expires_at, user_name)
+     values ($1, $1, 'home', 'owner', $1, '{}', true, 'digest', now() + interval '10 minutes', '')`,
+    [randomUUID(), approval.id],
+  );
+  const minutesLeft = async (time, table) => {
+    const [{ left }] = await errand.sql(
+      `select extract(epoch from max(${time}) - now())::float / 60 as left from errand_${table}`,
+    );
+    return Math.max(0, Math.round(left));
+  };
+  const limits = async () => ({
+    approval: await minutesLeft("expires_at", "consent.approval"),
+    invitation: await minutesLeft("use_by", "gateway.token"),
+    permission: await minutesLeft("expires_at", "consent.task_permission"),
+    code: await minutesLeft("code_expires_at", "consent.pairing"),
+  });
+  const before = await limits();
+  expect(Object.values(before)).not.toContain(0);
+  await setClock(0);
+
+  await expect.poll(limits).toEqual({ ...before, permission: 0, code: 0 });
+  await errand.api.approvals.answerApproval({ id: approval.id, answer: Answer.DENY });
+  expect((await errand.endOf(runId)).outcome.answer).toContain("Left alone.");
 });
 
 test("after a step back of an hour, tasks, runs, leases and deliveries go on", async () => {
