@@ -10,6 +10,7 @@ beforeEach(() => served.clear());
 const numbersOf = ({ items }) => items.flatMap(({ text }) => postNumbers(text));
 const post = (n, body = "Somebody describes it at some length.") =>
   `<article style="height: 200px"><h2><a href="/p/${9000 - n}">Post number ${n}</a></h2><p>${body}</p></article>`;
+const dayOf = (n) => `2020-01-${10 + n}`;
 const posts = (from, count = 10) => repeat(count, (n) => post(from + n));
 
 test.each(Object.keys(feedShapes))("gathers items once each and in order from %s", async (name) => {
@@ -180,6 +181,27 @@ test("a list has ended if its last page is not full, even though it links on", a
   served.set("/?page=2", posts(10, 4) + next(3));
   served.set("/?page=3", "<p>No more.</p>");
   expect((await read(posts(0) + next(2), { items: 100 })).listEnd).toBe(ListEnd.COMPLETE);
+});
+
+test.each([
+  [
+    "li",
+    (n) =>
+      `<li><a href="/m/${n}">Post number ${n} of the minutes</a> <time>${dayOf(n)}</time></li>`,
+  ],
+  [
+    "div",
+    (n) =>
+      `<div><a href="/m/${n}"><time>${dayOf(n)}</time></a><p>Post number ${n} is a reply.</p></div>`,
+  ],
+])("reads a last page whose only item is one %s", async (_, item) => {
+  served.set("/?page=2", `<ul>${item(10)}</ul>`);
+  const result = await read(`<ul>${repeat(10, item)}</ul>${next(2)}`, {
+    items: 100,
+    toNewest: true,
+  });
+  expect([numbersOf(result), result.listEnd]).toEqual([upTo(11), ListEnd.COMPLETE]);
+  expect(result.items.at(-1).url).toMatch(/\/m\/10$/);
 });
 
 test("knows a thread by the parameter that numbers its posts", async () => {

@@ -3,6 +3,7 @@ import { findMainList } from "./main-list.ts";
 import { itemsBySelector, itemsOf } from "./members.ts";
 import { permalinksOf } from "./permalinks.ts";
 import { type Shape, templateOf } from "./shape.ts";
+import { findStragglers } from "./stragglers.ts";
 
 /** One post, card or row of a page's main list. */
 export interface Item {
@@ -23,9 +24,12 @@ export interface List {
  */
 export function findList(root: Box, selector: string, known?: Shape): List | undefined {
   const repeat = selector ? undefined : findMainList(root, known);
-  const boxes = inReadingOrder(
-    repeat ? itemsOf(repeat, root) : selector ? itemsBySelector(selector, root) : [],
-  );
+  const findBoxes = () => {
+    if (selector) return itemsBySelector(selector, root);
+    if (repeat) return itemsOf(repeat, root);
+    return known ? findStragglers(root, known) : [];
+  };
+  const boxes = inReadingOrder(findBoxes());
   if (boxes.length === 0) return undefined;
   const permalinks = permalinksOf(boxes);
   return {
