@@ -60,6 +60,9 @@ const restOfSentence = /[}\])>] (?:is|was|means|tells|shows) [^{}<>]*$/;
 const lastJsonCall =
   /\[?\{\s*(?:"(?:tool_calls"\s*:\s*\[\s*\{|type"\s*:\s*"function",|function"\s*:\s*\{)\s*)*"(?:name|tool|function)"\s*:\s*"(\w*)("|$)/g;
 
+const announcement =
+  /\b(?:I(?: will|['’]ll| need to| am going to|['’]m going to)|let me(?! know| show)|let['’]s|once I (?:have|get)|please wait)\b/i;
+
 /** Each is judged against all the text before it, and no call comes after so many mentions. */
 const maxMentions = 200;
 
@@ -116,12 +119,20 @@ function findUnmarked(text: string, toolNames: string[]): WrittenCalls | undefin
  */
 function findStray(text: string, toolNames: string[]): WrittenCalls | undefined {
   for (const { index, 1: toolName = "", 2: restOfLine = "" } of lastMatches(text, jsonCall)) {
-    const before = text.slice(0, index).replace(/^```\w*\n$/, "");
+    const before = withoutFenceOfCall(text.slice(0, index), text.slice(index));
     const endsItsLine = /[{}\]>,]$/.test(restOfLine.trimEnd());
     if (toolNames.includes(toolName) && endsItsLine && !isInCode(before))
       return { text: before.trim(), calls: [{ toolName }] };
   }
   return undefined;
+}
+
+/** A fence holds an example, unless it opens the text or the model says beside it that it is calling. */
+function withoutFenceOfCall(before: string, rest: string): string {
+  const lead = before.replace(/```\w*\n$/, "");
+  const [, after = ""] = rest.split("```", 2);
+  const beside = `${lead.trimEnd().split("\n").at(-1)}\n${after.trimStart().split("\n", 1)}`;
+  return lead === "" || announcement.test(beside) ? lead : before;
 }
 
 /**
