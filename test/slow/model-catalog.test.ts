@@ -50,6 +50,21 @@ test("adds Ollama in one command, with the windows that it really serves", async
   ]);
 });
 
+test("a new key with a named model leaves a provider all of its maker's models", async () => {
+  const namesAfter = async (request) =>
+    (await models.addProvider({ id: "openai", url: wire.url, ...request })).models.map(
+      ({ modelId }) => modelId,
+    );
+  const before = await namesAfter({ key: "first-key" });
+  expect(before).toContain("gpt-5.4");
+  expect(await namesAfter({ key: "second-key", modelIds: ["ft:mine"] })).toEqual([
+    ...before,
+    "ft:mine",
+  ]);
+  await expect(namesAfter({ modelIds: ["a", "a"] })).rejects.toThrow("Give each one only once.");
+  await models.removeProvider({ id: "openai" });
+});
+
 test("finds a model that has no tools and cuts its input, and lowers its window", async () => {
   await models.addProvider({ id: "weak", url: wire.url, modelIds: ["m"] });
   await models.updateModel({ model: "weak/m", settings: { contextWindow: 32_768 } });

@@ -33,6 +33,9 @@ export function describeViolation(violation: Violation): string {
   if (violation.ruleId.startsWith("string.email"))
     return "Use an email address, such as ada@example.com.";
   if (violation.ruleId.startsWith("string.uuid")) return "Use an id that Errand gave out.";
+  if (violation.ruleId === "repeated.unique") return "Give each one only once.";
+  if (violation.ruleId === "repeated.max_items" && type === "repeated")
+    return `Give at most ${inWords(rules.maxItems)}.`;
   if (type === "string") {
     switch (violation.ruleId) {
       case "string.max_len":

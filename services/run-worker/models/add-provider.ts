@@ -1,11 +1,17 @@
 import { create } from "@bufbuild/protobuf";
 import { readField } from "#api/field-problems";
+import { modelName } from "#api/model-name";
 import { nextStep } from "#api/next-step";
 import { refusal } from "#api/refusal";
 import type { Owner } from "#directory/directory";
-import { StoredProviderSchema } from "#proto/errand/model/v1/catalog";
+import {
+  type StoredCatalog,
+  type StoredProvider,
+  StoredProviderSchema,
+} from "#proto/errand/model/v1/catalog";
 import {
   type AddProviderRequest,
+  type Model,
   ModelSchema,
   Protocol,
 } from "#proto/errand/model/v1/model_service";
@@ -32,28 +38,37 @@ export async function addProvider(
       : await discoverModels(source, catalog.transport.fetchFor(source), signal);
   const key = source.key();
   const sealedKey = key ? catalog.sealKey(owner, source, key) : undefined;
-  return catalog.edit(owner, ({ stored: { providers } }) => {
+  return catalog.edit(owner, ({ stored }) => {
+    const { providers } = stored;
     const at = providers.findIndex((provider) => provider.id === id);
     if (at < 0 && providers.length >= maxProviders) {
       throw refusal("INVALID_REQUEST", `The limit is ${maxProviders} providers. Remove one first.`);
     }
     const earlier = providers[at];
     // Naming a model adds to those that the same endpoint already has.
-    const kept = request.modelIds.length > 0 && earlier?.url === url ? earlier.models : [];
-    const all = [
-      ...kept,
-      ...models.filter((one) => !kept.some(({ modelId }) => modelId === one.modelId)),
-    ];
+    const isAddition = request.modelIds.length > 0 && earlier?.url === url;
     const provider = create(StoredProviderSchema, {
       id,
       protocol,
       url,
       workspaceId,
       sealedKey,
-      models: all,
+      models: isAddition ? earlier.models : models,
     });
+    if (isAddition) addModels(stored, provider, models);
     providers[at < 0 ? providers.length : at] = provider;
   });
+}
+
+/** A provider with no list has all of its maker's models, and a list would take those from its tasks. */
+function addModels(stored: StoredCatalog, provider: StoredProvider, models: Model[]): void {
+  const { id: providerId, models: listed } = provider;
+  if (listed.length > 0) {
+    listed.push(...models.filter((one) => !listed.some(({ modelId }) => modelId === one.modelId)));
+    return;
+  }
+  const names = models.map(({ modelId }) => modelName({ providerId, modelId }));
+  stored.added = [...new Set([...stored.added, ...names])];
 }
 
 /** Only the owner's own earlier key is ever carried over, and only to the URL that it was given for. */
