@@ -292,6 +292,32 @@ test("a provider is replaced only when asked, and the defaults stay as they were
   await expectSound(page);
 });
 
+test("Ollama's address is refused beside its field, and replacing it does what the dialog says", async () => {
+  const url = `${errand.model.url}/v1`;
+  async function begin(models) {
+    await press(page, "Add a provider");
+    await field(dialog, "Provider").selectOption("ollama");
+    await field(dialog, "Models").fill(models);
+  }
+  await go("/settings");
+  await begin("one, one");
+  await field(dialog, "Address").fill("localhost:11434");
+  await press(dialog, "Add");
+  await expectBeside("Address", "The provider needs a URL");
+  await field(dialog, "Address").fill(url);
+  await press(dialog, "Add");
+  await card("ollama").waitFor();
+
+  await begin("two");
+  expect(await field(dialog, "Address").getAttribute("placeholder")).toBe(`Default: ${url}`);
+  await dialog.getByText("models that you name join its own").waitFor();
+  await field(dialog, "Replace ollama").check();
+  await expectSound(page);
+  await press(dialog, "Add");
+  await page.getByRole("group", { name: "ollama/two" }).waitFor();
+  expect(await card("ollama").getByRole("switch").count()).toBe(2);
+});
+
 test("a channel shows a failed test, is edited in place, and names the task that it leaves", async () => {
   const { channels } = errand.api;
   const settings = { kind: { case: "webhook", value: { url: receiver.url } } };

@@ -2,7 +2,7 @@ import { useMutation, useQuery } from "@connectrpc/connect-query";
 import { Checkbox, NativeSelect, TextInput } from "@mantine/core";
 import { useSetState } from "@mantine/hooks";
 import { type ChangeEvent, useState } from "react";
-import { ModelService } from "#proto/errand/model/v1/model_service";
+import { ModelService, type Provider } from "#proto/errand/model/v1/model_service";
 import { placeErrors } from "../shared/field-errors.tsx";
 import { FormDialog } from "../shared/form-dialog.tsx";
 
@@ -29,19 +29,21 @@ export function AddProvider({ onClose }: { onClose(): void }) {
   const isOther = provider === "other";
   const isOwnServer = isOther || provider === "ollama";
   const id = isOther ? fields.name.trim().toLowerCase() : provider;
+  const earlier = existing.find((one) => one.id === id);
   const submit = () =>
     add.mutate({
       id,
       url: fields.url.trim(),
       key: fields.key.trim(),
       workspaceId: fields.workspaceId.trim(),
-      modelIds: fields.models.match(/[^\s,]+/g) ?? [],
+      modelIds: [...new Set(fields.models.match(/[^\s,]+/g))],
     });
   const form = placeErrors(add, [
     "key",
     "workspaceId",
     "modelIds",
-    ...(isOther ? ["id", "name", "url"] : []),
+    ...(isOther ? ["id", "name"] : []),
+    ...(isOwnServer ? ["url"] : []),
   ]);
   return (
     <FormDialog
@@ -76,7 +78,11 @@ export function AddProvider({ onClose }: { onClose(): void }) {
       {isOwnServer && (
         <TextInput
           label="Address"
-          placeholder={isOther ? "https://models.example.com/v1" : "Default: on Errand's machine"}
+          placeholder={
+            isOther
+              ? "https://models.example.com/v1"
+              : `Default: ${earlier?.url ?? "on Errand's machine"}`
+          }
           inputMode="url"
           autoCapitalize="none"
           required={isOther}
@@ -109,15 +115,24 @@ export function AddProvider({ onClose }: { onClose(): void }) {
         error={form.errors.modelIds}
         {...bind("models")}
       />
-      {existing.some((one) => one.id === id) && (
+      {earlier && (
         <Checkbox
           required
           label={`Replace ${id}`}
-          description="You have a provider of this name. Its address, key and models give way to these."
+          description={describeReplacing(earlier, isOwnServer)}
           checked={fields.replace}
           onChange={({ target }) => setFields({ replace: target.checked })}
         />
       )}
     </FormDialog>
   );
+}
+
+function describeReplacing({ url, fromEnvironment }: Provider, hasAddress: boolean): string {
+  if (fromEnvironment)
+    return "The operator set a provider of this name. Yours takes its place, with your key.";
+  const elsewhere = hasAddress
+    ? ` At another address than ${url}, it keeps neither key nor models.`
+    : "";
+  return `You have a provider of this name. A new key replaces its key, and models that you name join its own.${elsewhere}`;
 }
