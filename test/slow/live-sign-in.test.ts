@@ -235,6 +235,40 @@ test("HTTP Basic, the page's dialogs and a code are all answered before the site
   expect((await errand.api.sites.readSite({ site: site.id })).text).toContain("Ada Lovelace");
 });
 
+test("by keyboard alone, Escape ends nothing, and the focus stays in the dialog to the end", async () => {
+  serve("https://app.example/keys", (request) =>
+    request.headers.get("cookie")?.includes("in=1")
+      ? `<nav>Signed in as ada <a href="/logout">Sign out</a></nav>`
+      : `<input name=user autofocus><input type=password
+           onkeydown="if (event.key === 'Enter') { document.cookie = 'in=1'; location.reload() }">`,
+  );
+  const site = await addSite({ url: "https://app.example/keys" });
+  const page = await browser.open("/sites");
+  await page
+    .getByRole("region", { name: site.name })
+    .getByRole("button", { name: "Sign in" })
+    .press("Enter");
+  await settled(page, "app.example");
+  await page.getByText("Escape frees the keyboard.").waitFor();
+  const focused = page.getByRole("dialog").locator(":focus");
+  async function press(...keys) {
+    for (const key of keys) await page.keyboard.press(key);
+  }
+
+  await press("a", "Escape", "Space", "d");
+  await expect.poll(() => seen.user).toBe("ad");
+  await press("Escape", "Shift+Tab");
+  expect(await focused.getAttribute("aria-label")).toBe("Reload");
+  await press("Tab", "Tab", "Tab", "Enter");
+  await page.getByText("does not show you as signed in yet").waitFor();
+  await focused.getByText("I'm signed in").waitFor();
+  await press("Shift+Tab", "Shift+Tab", "Enter", "Tab", "Enter");
+  await focused.getByText(`${site.name} is ready`).waitFor();
+  await press("Tab");
+  expect(await focused.textContent()).toBe("Done");
+  await page.context().close();
+});
+
 test("on a phone: taps, drags and the owner's word where the site shows no evidence", async () => {
   serve(
     "https://app.example/plain",

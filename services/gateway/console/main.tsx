@@ -9,6 +9,7 @@ import { createRoot } from "react-dom/client";
 import { assertDefined } from "#api/assert-defined";
 import { queryClient, transport } from "./session/api.ts";
 import { spendLink } from "./session/spend-link.ts";
+import { keepFocusOnBusyButtons } from "./shared/busy-focus.ts";
 import { ignoreSecondClicks } from "./shared/second-click.ts";
 import { listenForBack } from "./shared/way-back.ts";
 import { App } from "./shell/app.tsx";
@@ -20,6 +21,7 @@ const nonce = document.querySelector<HTMLMetaElement>("meta[property=csp-nonce]"
 Object.assign(globalThis, { __webpack_nonce__: nonce });
 
 ignoreSecondClicks();
+keepFocusOnBusyButtons();
 
 // With its code at hand, the first screen asks for its data as soon as it is drawn. That code imports
 // this file's bundle, so a top-level await of it would never end.

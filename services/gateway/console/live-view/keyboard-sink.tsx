@@ -17,6 +17,7 @@ export function KeyboardSink({ ref, secret, send, onLeave }: SinkProps) {
     <input
       ref={ref}
       className={classes.sink}
+      tabIndex={-1}
       type={secret ? "password" : "text"}
       aria-label="The site's page. Keys go to it; Escape leaves it."
       autoComplete="off"

@@ -1,7 +1,8 @@
 import { useMutation } from "@connectrpc/connect-query";
 import { Button, Group, Stack, Text } from "@mantine/core";
+import { useMediaQuery } from "@mantine/hooks";
 import { CircleCheck } from "lucide-react";
-import { type ReactNode, useEffect, useRef } from "react";
+import { type ReactNode, useEffect } from "react";
 import { hasReason, refusal, refusalOf } from "#api/refusal";
 import { type SignIn, SignInPhase, SignInService } from "#proto/errand/site/v1/sign_in_service";
 import { Empty } from "../shared/empty.tsx";
@@ -20,12 +21,19 @@ interface LiveViewProps {
   linkError?: unknown;
 }
 
+/** The outcome takes the place of whatever had the focus. It is no button, as the owner may still be typing. */
+const takesFocus = {
+  tabIndex: -1,
+  style: { outline: "none" },
+  ref: (outcome: HTMLElement | null) => outcome?.focus(),
+};
+
 /** The isolated browser, with the owner at its controls. It fills the height that it is given. */
 export function LiveView({ id, afterwards, linkError }: LiveViewProps) {
   const view = useLiveView(id);
   const confirm = useMutation(SignInService.method.confirmSignIn);
   const cancel = useMutation(SignInService.method.cancelSignIn);
-  const cancelButton = useRef<HTMLButtonElement>(null);
+  const hasKeyboard = useMediaQuery("(pointer: fine)");
   const { signIn, lost } = view;
   const obstacle = signIn?.failure && refusalOf(signIn.failure);
 
@@ -36,7 +44,7 @@ export function LiveView({ id, afterwards, linkError }: LiveViewProps) {
 
   if (lost || signIn?.phase === SignInPhase.FAILED) {
     return (
-      <Stack align="center" py="xl">
+      <Stack align="center" py="xl" {...takesFocus}>
         <Problem error={lost ? (linkError ?? lost) : obstacle} offersStep={false} />
         {afterwards}
       </Stack>
@@ -50,7 +58,7 @@ export function LiveView({ id, afterwards, linkError }: LiveViewProps) {
   const error = view.inputError ?? cancel.error ?? inOwnersWords(confirm.error);
   return (
     <Stack gap="xs" flex={1} mih={0}>
-      <RemotePage {...view} signIn={signIn} onLeave={() => cancelButton.current?.focus()} />
+      <RemotePage {...view} signIn={signIn} />
       {signIn.dialog && (
         <PageDialog key={signIn.dialog.number} signIn={signIn} dialog={signIn.dialog} />
       )}
@@ -59,11 +67,10 @@ export function LiveView({ id, afterwards, linkError }: LiveViewProps) {
         <Text size="sm" c="dimmed" role="status" flex="1 1 18rem">
           {isUnclear
             ? "Errand cannot tell whether this worked. Confirm if it did."
-            : hintOf(signIn)}
+            : hintOf(signIn, hasKeyboard)}
         </Text>
         <Group gap="xs" ml="auto">
           <Button
-            ref={cancelButton}
             variant="default"
             loading={cancel.isPending}
             onClick={() => cancel.mutate({ id })}
@@ -86,7 +93,7 @@ export function LiveView({ id, afterwards, linkError }: LiveViewProps) {
 function Success({ signIn: { site }, afterwards }: { signIn: SignIn; afterwards: ReactNode }) {
   const who = site?.account ? `Signed in as ${site.account}.` : "Signed in.";
   return (
-    <div role="status">
+    <div role="status" {...takesFocus}>
       <Empty
         icon={CircleCheck}
         title={`${site?.name} is ready`}
@@ -98,11 +105,13 @@ function Success({ signIn: { site }, afterwards }: { signIn: SignIn; afterwards:
   );
 }
 
-function hintOf({ phase, dialog }: SignIn): string {
+function hintOf({ phase, dialog }: SignIn, hasKeyboard: boolean): string {
   if (dialog) return "The page is waiting for your answer.";
   if (phase === SignInPhase.CHECKING) return "Checking whether you are signed in…";
-  if (phase === SignInPhase.LIVE)
-    return "Errand keeps nothing that you type, and no model sees it.";
+  if (phase === SignInPhase.LIVE) {
+    const wayOut = hasKeyboard ? " Escape frees the keyboard." : "";
+    return `Errand keeps nothing that you type, and no model sees it.${wayOut}`;
+  }
   return "Starting the browser. If a task is using this site, it finishes first…";
 }
 

@@ -1,4 +1,4 @@
-import { ActionIcon, Badge, Group, Loader, Text } from "@mantine/core";
+import { ActionIcon, Badge, Button, Group, Loader, Text } from "@mantine/core";
 import { useDebouncedValue, useElementSize, useMediaQuery } from "@mantine/hooks";
 import {
   ArrowLeft,
@@ -25,12 +25,12 @@ interface RemotePageProps {
   signIn: SignIn;
   canvas: Ref<HTMLCanvasElement>;
   send: Send;
-  onLeave(): void;
 }
 
 /** An address bar, and under it the page, which takes the size that there is room for. */
-export function RemotePage({ signIn, canvas, send, onLeave }: RemotePageProps) {
+export function RemotePage({ signIn, canvas, send }: RemotePageProps) {
   const sink = useRef<HTMLInputElement>(null);
+  const wayIn = useRef<HTMLButtonElement>(null);
   const isLive = signIn.phase >= SignInPhase.LIVE;
   const stage = useRemoteSize(isLive, send);
   const isTouch = useMediaQuery("(pointer: coarse)", false, { getInitialValueInEffect: false });
@@ -64,8 +64,12 @@ export function RemotePage({ signIn, canvas, send, onLeave }: RemotePageProps) {
           ref={sink}
           secret={isTouch && signIn.focus === FieldKind.PASSWORD}
           send={send}
-          onLeave={onLeave}
+          onLeave={() => wayIn.current?.focus()}
         />
+        {/* Escape is also pressed to close a page's menu, so it leads where the next key does no harm. */}
+        <Button ref={wayIn} className={classes.wayIn} onClick={() => sink.current?.focus()}>
+          Type in the page
+        </Button>
       </div>
     </div>
   );

@@ -22,10 +22,7 @@ export function FormDialog({ mutation, onClose, ...props }: FormDialogProps) {
   const submit = useRef<HTMLButtonElement>(null);
   // A refusal appears above the buttons, which may be far below the field in focus.
   useEffect(() => {
-    if (!mutation.error) return;
-    submit.current?.scrollIntoView({ block: "nearest" });
-    // The button lost the focus while it was busy.
-    if (document.activeElement === document.body) submit.current?.focus();
+    if (mutation.error) submit.current?.scrollIntoView({ block: "nearest" });
   }, [mutation.error]);
   const isHeld = mutation.isPending && !props.stopsOnClose;
   return (
