@@ -50,6 +50,7 @@ export function assemble(top: Drafted, list: PagedList, revision: string, refs: 
     revision,
     listEnd,
     gapIndex: list.gapIndex,
+    growsAtEnd: list.items[0]?.document.draft.growsAtEnd,
   });
   observation.title = `${defuseRefs(title)}[${pageRef}]`;
   const room = new Room(refs);

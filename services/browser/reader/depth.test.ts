@@ -168,6 +168,19 @@ test("reads a thread to its end, and a long one from there", async () => {
   expect([long.listEnd, long.gapIndex, long.loaded.length]).toEqual([ListEnd.COMPLETE, 10, 3]);
 });
 
+test("says of a thread that stops at a button that its newest posts come last", async () => {
+  const reply = (n) =>
+    `<article><time datetime="2026-03-1${n}">March</time><p>Reply number ${n} says something at length.</p></article>`;
+  const rest = "<button>Load more</button><script></script>";
+  const thread = await read(`<main>${repeat(8, reply)}${rest}</main>`, {
+    items: 100,
+    toNewest: true,
+  });
+  expect(thread).toMatchObject({ listEnd: ListEnd.BUTTON, growsAtEnd: true });
+  const feed = await read(`<main>${repeat(8, (n) => reply(9 - n))}${rest}</main>`, { items: 8 });
+  expect(feed).toMatchObject({ listEnd: ListEnd.BUTTON, growsAtEnd: false });
+});
+
 test("placeholders that the items replace are not items", async () => {
   const result = await read(
     `<div id="feed">${repeat(8, () => `<article style="height: 200px"><p>Loading…</p></article>`)}</div>

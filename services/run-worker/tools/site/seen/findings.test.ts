@@ -213,15 +213,20 @@ describe("a read that stops short", () => {
     [{ listEnd: ListEnd.BUTTON }, range(50, 55), "button"],
     [{ listEnd: ListEnd.COMPLETE }, range(50, 55), undefined],
     [{ listEnd: ListEnd.DEADLINE }, range(0, 20), "deadline"],
+    [{ listEnd: ListEnd.BUTTON, growsAtEnd: true }, range(0, 20), "button"],
+    [{ listEnd: ListEnd.COUNT, growsAtEnd: true }, range(0, 20), "count"],
     [{ cut: true }, range(0, 20), "size"],
     [{ gapIndex: 0 }, range(15, 40), "count"],
     [{ gapIndex: 0 }, range(5, 40), undefined],
-  ])("with %j has missed something only if its edge was new (%#)", (how, parts, shortfall) => {
-    const run = createTask();
-    run(range(0, 20));
-    run(parts, how);
-    expect(run.sifted).toMatchObject({ shortfall, isQuiet: false });
-  });
+  ])(
+    "with %j has missed something only if its edge was new or is its newest (%#)",
+    (how, parts, shortfall) => {
+      const run = createTask();
+      run(range(0, 20));
+      run(parts, how);
+      expect(run.sifted).toMatchObject({ shortfall, isQuiet: false });
+    },
+  );
 });
 
 describe("what Errand 0.2.0 remembered", () => {

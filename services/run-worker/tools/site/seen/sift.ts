@@ -94,7 +94,7 @@ function explainOldValues({ thenMs, nowMs, timeOf }: History): string {
 }
 
 function shortfallOf(
-  { listEnd, cut, gapIndex }: Observation,
+  { listEnd, cut, gapIndex, growsAtEnd }: Observation,
   findings: Finding[],
 ): Shortfall | undefined {
   if (listEnd === ListEnd.DEADLINE) return "deadline";
@@ -104,7 +104,8 @@ function shortfallOf(
   const isNewAtEnd = items.slice(-edgeItems).some(isArrival);
   const hasGap = gapIndex !== undefined;
   if (hasGap && items.slice(gapIndex, gapIndex + edgeItems).some(isArrival)) return "count";
-  if (!isNewAtEnd) return undefined;
+  // In a list that starts with its newest, known items at the end show that the rest is older still.
+  if (!isNewAtEnd && !growsAtEnd) return undefined;
   if (listEnd === ListEnd.BUTTON) return "button";
   return listEnd === ListEnd.COUNT && !hasGap ? "count" : undefined;
 }
