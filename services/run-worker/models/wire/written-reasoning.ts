@@ -8,6 +8,8 @@ const markers = [
   ["<thought>", "</thought>"],
   ["<reasoning>", "</reasoning>"],
   ["<seed:think>", "</seed:think>"],
+  ["<mm:think>", "</mm:think>"],
+  ["<THINK>", "</THINK>"],
   ["<|channel>thought", "<channel|>"],
   ["[THINK]", "[/THINK]"],
   ["<|begin_of_thought|>", "<|end_of_thought|>"],

@@ -12,6 +12,8 @@ test.each([
   ["Let me see.</think>Two posts.", "Two posts."],
   ["[THINK]Hm.[/THINK]Two posts.", "Two posts."],
   ["<think>Hm.</think>Qwen writes <think> and </think>.", "Qwen writes <think> and </think>."],
+  ["<mm:think>Hm.</mm:think>Two posts.", "Two posts."],
+  ["<THINK>Hm.</THINK>Two posts.", "Two posts."],
   ["<seed:think>Hm.</seed:think>Two posts.", "Two posts."],
   ["<|channel>thought\nHm.<channel|>Two posts.", "Two posts."],
   ["Write it now</think>Two posts.", "Two posts."],
