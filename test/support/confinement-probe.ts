@@ -42,7 +42,8 @@ export async function probe({ files, pids, sockets, postgres, nats }) {
     capabilities: /^CapEff:\s+(\w+)/m.exec(readFileSync("/proc/self/status", "utf8"))[1],
     inherited: openFiles
       .map((fd) => readlinkSync(`/proc/self/fd/${fd}`))
-      .filter((path) => path.startsWith("/") && path !== "/dev/null"),
+      // Some builds of Node open the source of random numbers, which the sandbox offers to all.
+      .filter((path) => path.startsWith("/") && !/^\/dev\/(null|urandom)$/.test(path)),
     sockets: await succeeding(sockets, openSocket),
     postgres: users(await succeeding(postgres, logInToPostgres)),
     nats: users(await succeeding(nats, logInToNats)),
