@@ -45,10 +45,18 @@ export async function connectEvents(
     );
   }
   const commit = startOutbox(runtime, nats, tell);
+  // Each write to the socket wakes the server, so the signals of one turn of the event loop share one.
+  const unsent: { key: string; text?: string }[] = [];
+  function sendAll(): void {
+    for (const { key, text } of unsent.splice(0))
+      if (!nats.isClosed()) nats.publish(signalSubject(runtime.name, key), text);
+  }
   return {
     commit,
     signals: {
-      send: (key, text) => nats.publish(signalSubject(runtime.name, key), text),
+      send(key, text) {
+        if (unsent.push({ key, text }) === 1) setImmediate(sendAll);
+      },
       listen(key, receive) {
         const subscription = nats.subscribe(signalSubject(runtime.name, key), {
           callback: (_, message) => receive(message.string()),
