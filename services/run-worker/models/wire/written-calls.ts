@@ -219,7 +219,10 @@ function isLeftOpen(written: string): boolean {
   let depth = 0;
   for (const [piece] of written.matchAll(/"(?:[^"\\]|\\.)*"?|[{[(]|[}\])]/g)) {
     if ("{[(".includes(piece)) depth++;
-    else if ("}])".includes(piece) && --depth <= 0) return false;
+    else if ("}])".includes(piece)) {
+      depth--;
+      if (depth <= 0) return false;
+    }
   }
   return depth > 0;
 }
