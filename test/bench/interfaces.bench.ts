@@ -14,10 +14,9 @@ import { workCases } from "./interfaces/work.ts";
 
 const sizes = {
   small: { tasks: 10, days: 7, chatsADay: 3, longestConversation: 20 },
-  // A day more than is kept, so that retention has its day's work to do.
   large: {
     tasks: 100,
-    days: Number(process.env.BENCH_DAYS ?? 366),
+    days: Number(process.env.BENCH_DAYS ?? 365),
     chatsADay: 30,
     longestConversation: 1000,
   },

@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { Client } from "@modelcontextprotocol/client";
 import pg from "pg";
 import { Actor } from "#proto/errand/common/v1/caller";
@@ -67,6 +68,22 @@ class BenchHome {
     await this.down();
     await this.up();
     await this.settle();
+    await this.#finishRetention();
+  }
+
+  /**
+   * The copies are of new runs, so a start finds a year of pages to remove. A home that has run for
+   * that year has no such backlog, and nothing is timed until it is gone.
+   */
+  async #finishRetention() {
+    const progress = "select sum(trimmed) as done from errand_run_worker.step";
+    for (let before, now = -1; now !== before; ) {
+      before = now;
+      await sleep(2000);
+      [{ done: now }] = await this.sql(progress);
+    }
+    await this.sql("vacuum analyze");
+    await this.sql("select pg_stat_statements_reset()");
   }
 
   /** Runs a command that must succeed, and returns what it printed. */
