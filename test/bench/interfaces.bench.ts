@@ -1,7 +1,7 @@
 // Every public call, command and console screen, and the work behind them, on a small home and a large.
 // `--only=rpc` picks an interface, and `--only=notices` the cases with that in their name.
 // `--home=small` or `--home=large` leaves the other home out.
-// `--only=console-loads` and `--only=console-moves` time the console on the large home, with enough rounds for a p95.
+// `--only=console-loads` and `--only=console-moves` time only the console, on the large home.
 import { parseArgs } from "node:util";
 import { commandCases } from "./interfaces/commands.ts";
 import { featureCases } from "./interfaces/features.ts";
@@ -39,8 +39,7 @@ const chosen = Object.entries(interfaces)
     only in interfaces ? kind === only : name.toLowerCase().includes(only.toLowerCase()),
   );
 const screenTimingsChosen = Object.entries(screenTimings).filter(([name]) => name.startsWith(only));
-// Beside every other interface there is time for only a few rounds.
-const screenRounds = Number(process.env.BENCH_ROUNDS ?? (only ? 20 : 3));
+const screenRounds = Number(process.env.BENCH_ROUNDS ?? 20);
 const homes = onlyHome ? [onlyHome] : chosen.length > 0 ? Object.keys(sizes) : ["large"];
 if (chosen.length + screenTimingsChosen.length === 0)
   throw new Error(`No interface or case matches "${only}".`);
