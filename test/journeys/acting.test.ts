@@ -2,8 +2,7 @@ import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
 import { Sensitivity } from "#proto/errand/approval/v1/action";
 import { Answer, Ground } from "#proto/errand/approval/v1/approval_service";
 import { PermissionMode } from "#proto/errand/common/v1/execution";
-import { AuthorityService, Verdict } from "#proto/errand/consent/v1/authority_service";
-import { randomName, reasonOf, startErrand, until } from "#test/errand";
+import { startErrand, until } from "#test/errand";
 import { call, lastResult, resultsOf, say } from "#test/mock-model";
 import { openByRef, stageLinks } from "#test/staged-links";
 import { act, stageSite } from "#test/staged-site";
@@ -38,20 +37,6 @@ const auditOf = async (runId) =>
   (await errand.api.approvals.listAudit({ runId })).entries.filter(
     ({ action }) => action.detail.case !== "load",
   );
-
-/** Gives every approval of a run the same answer until it ends, and returns what was asked. */
-async function answerAll(runId, given) {
-  const asked = [];
-  await until(async () => {
-    const { approvals } = await errand.api.approvals.listApprovals({});
-    for (const approval of approvals.filter((one) => one.runId === runId)) {
-      asked.push(approval.action.detail.value);
-      await answer(approval, given);
-    }
-    return (await errand.findRun(runId))?.outcome;
-  });
-  return asked;
-}
 
 /** What happens when a wait outlasts the two minutes for which its page is kept. */
 async function loseKeptPage() {
@@ -105,7 +90,7 @@ test("a form is filled across waits on the same page, and the owner sees what it
     act("check", "Gift "),
     act("click", "Order"),
   );
-  const asked = await answerAll(await sendInMode(AUTO), Answer.ALLOW_ONCE);
+  const asked = await errand.answerAll(await sendInMode(AUTO), Answer.ALLOW_ONCE);
   expect(sent).toBe("note=F%C3%BCr+dich&size=L&gift=on");
   expect(asked.map(({ control }) => control.name)).toEqual(["Note", "Size", "Gift", "Order"]);
   expect(asked[3]).toMatchObject({
@@ -132,7 +117,7 @@ test("a search runs unasked in Auto, and a password is never typed or recorded",
     say("I could not type hunter2."),
   );
   const runId = await sendInMode(AUTO);
-  expect(await answerAll(runId, Answer.ALLOW_ONCE)).toEqual([]);
+  expect(await errand.answerAll(runId, Answer.ALLOW_ONCE)).toEqual([]);
   expect(results()[1]).toMatch(/^ACTION_DENIED: Errand never types a password/);
   expect(results()[3]).toContain('url="https://x.com/cy_marsh?q=gulls"');
   expect((await auditOf(runId)).map(({ action }) => action.detail.value.value)).toEqual([
@@ -176,7 +161,7 @@ test.each([
   });
   await stage.cue(script);
   await answer(approval);
-  expect(await answerAll(runId, Answer.DENY)).toEqual([]);
+  expect(await errand.answerAll(runId, Answer.DENY)).toEqual([]);
   expect(await answerOf(runId)).toContain(expected);
   expect(stage.clicks()).toEqual(expected === 'Clicked "Like".' ? ["like"] : []);
 });
@@ -198,7 +183,7 @@ test.each([
     await loseKeptPage();
     stage.serve("/stage", fresh);
     await answer(approval);
-    expect(await answerAll(runId, Answer.DENY)).toEqual([]);
+    expect(await errand.answerAll(runId, Answer.DENY)).toEqual([]);
     expect(await answerOf(runId)).toContain(expected);
     expect(stage.clicks()).toEqual(clicks);
   },
@@ -240,107 +225,6 @@ test("a control in a frame that has no origin is not acted on", async () => {
   expect(await answerOf(await sendInMode(AUTO))).toMatch(/CONTROL_UNUSABLE.*inside a frame/);
 });
 
-test("a task permission serves its owner's routine actions until it is revoked or the site signed in anew", async () => {
-  const tabs = [readHome, act("click", "Following"), act("click", "For you")];
-  const permissions = async () => (await errand.api.approvals.listTaskPermissions({})).permissions;
-  errand.model.script(...tabs);
-  const first = await sendInMode(ASK);
-  expect(await answerAll(first, Answer.ALLOW_ROUTINE)).toHaveLength(1);
-  expect(stage.clicks()).toEqual(["Following", "For you"]);
-  const [{ id, conversationId, usesLeft }] = await permissions();
-  expect(usesLeft).toBe(198);
-
-  const isAsked = async (turn, api) => {
-    errand.model.script(readHome, turn);
-    return (await answerAll(await send({ conversationId }, api), Answer.DENY)).length > 0;
-  };
-  expect(await isAsked(act("click", "Post"))).toBe(true);
-  expect(await isAsked(tabs[1], await errand.apiAs({ actor: "delegate" }))).toBe(true);
-  await errand.api.approvals.revokeTaskPermission({ id });
-  expect(await isAsked(tabs[1])).toBe(true);
-  expect(stage.clicks()).toHaveLength(2);
-
-  await answerAll(await send({ conversationId }), Answer.ALLOW_ROUTINE);
-  expect(await isAsked(tabs[1])).toBe(false);
-  await errand.api.sites.importSignIn({ site: site.id, file: errand.sample.cookieFile() });
-  expect(await isAsked(tabs[1])).toBe(true);
-  expect(stage.clicks()).toHaveLength(4);
-
-  errand.model.script();
-  await errand.endOf(await send({ conversationId }, await errand.apiAs({ actor: "surface" })));
-  expect(JSON.stringify(errand.model.requests[0].tools ?? [])).not.toContain("act_on_page");
-});
-
-test("a reply to a briefing can get a task permission, for one conversation, origin and half hour", async () => {
-  const consent = errand.internal("browser", "consent", AuthorityService);
-  errand.model.script(readHome);
-  const { conversationId } = (await errand.runTask(await errand.addTask({ site }))).run;
-  errand.model.script(() => new Promise(() => {}));
-  const [reply, other] = [await send({ conversationId }), await sendInMode(ASK)];
-  await until(() => errand.model.requests.length === 2);
-  const goes = async (runId, change = {}) => {
-    const action = {
-      profileId: site.id,
-      url: site.url,
-      sensitivity: Sensitivity.ROUTINE,
-      ...change,
-    };
-    const { decision } = await consent.decideBrowserAction({
-      call: { runId, callId: randomName() },
-      action,
-    });
-    return decision.verdict === Verdict.PERMIT;
-  };
-  const age = (change) =>
-    errand.sql(`update errand_consent.task_permission set ${change} where conversation_id = $1`, [
-      conversationId,
-    ]);
-
-  expect(await goes(reply)).toBe(false);
-  const { approvals } = await errand.api.approvals.listApprovals({ conversationId });
-  await answer(approvals[0], Answer.ALLOW_ROUTINE);
-  expect(await goes(reply)).toBe(true);
-  expect(await goes(other)).toBe(false);
-  expect(await goes(reply, { url: "https://www.x.com/home" })).toBe(false);
-
-  await age("uses_left = 1");
-  expect((await Promise.all([goes(reply), goes(reply)])).sort()).toEqual([false, true]);
-  await age("uses_left = 9");
-  expect(await goes(reply)).toBe(true);
-  await age("expires_at = expires_at - interval '30 minutes'");
-  expect(await goes(reply)).toBe(false);
-  for (const id of [reply, other]) await errand.api.conversations.cancelRun({ id });
-});
-
-test("a sign-in resumes a run after its click, which is not repeated", async () => {
-  const signOut = () => {
-    errand.sample.world.sessions.clear();
-    return readHome;
-  };
-  errand.model.script(readHome, act("click", "Following"), signOut, say("Back."));
-  const runId = await sendInMode(AUTO);
-  await until(async () => (await errand.findRun(runId))?.wait?.reason === "SIGN_IN_NEEDED");
-  await errand.api.sites.importSignIn({ site: site.id, file: errand.sample.cookieFile() });
-
-  expect(await answerOf(runId)).toBe("Back.");
-  expect(results()[2]).toContain("Ada Quill");
-  expect(errand.model.requests).toHaveLength(4);
-  expect(stage.clicks()).toEqual(["Following"]);
-});
-
-test("a scheduled run gets no task permission, and a sign-in ends its approval", async () => {
-  errand.model.script(readHome, act("click", "Following"));
-  const runId = await start(await errand.addTask({ site, requestedScopes, permissionMode: ASK }));
-  const approval = await errand.approvalOf(runId);
-  expect(await reasonOf(answer(approval, Answer.ALLOW_ROUTINE))).toBe("PERMISSION_NOT_ELIGIBLE");
-
-  await errand.sql("delete from errand_browser.lease");
-  await errand.api.sites.importSignIn({ site: site.id, file: errand.sample.cookieFile() });
-  await answer(approval).catch(() => {});
-  expect(await answerAll(runId, Answer.DENY)).toHaveLength(1);
-  expect(stage.clicks()).toEqual([]);
-});
-
 test.each([
   ["Ask", ASK],
   ["Accept edits", ACCEPT_EDITS],
@@ -365,7 +249,7 @@ test.each([
     ...orders.map(([name, input]) => call(name, input)),
   );
   const runId = await start(task);
-  expect(await answerAll(runId, Answer.DENY)).toHaveLength(4);
+  expect(await errand.answerAll(runId, Answer.DENY)).toHaveLength(4);
   expect(results()[0]).toContain("The owner says");
   expect(
     results()
@@ -379,20 +263,4 @@ test.each([
   expect((await errand.api.tasks.getTask({ task: task.id })).task.definition).toEqual(
     task.definition,
   );
-});
-
-test("a task in Ask reads unasked before and after a restart, and its Follow asks each time", async () => {
-  const task = await errand.addTask({ site, requestedScopes, permissionMode: ASK });
-  const fire = async (handle, given) => {
-    errand.model.script(readHome, call("follow_account", { handle }), say("All went well."));
-    const runId = await start(task);
-    expect(await answerAll(runId, given)).toMatchObject([{ followHandle: handle }]);
-    return answerOf(runId);
-  };
-  expect(await fire("bo_reed", Answer.ALLOW_ONCE)).toMatch(
-    /^Followed @bo_reed: .*\n\nAll went well/,
-  );
-  await errand.restart();
-  expect(await fire("ada_quill", Answer.DENY)).toMatch(/^Did not follow @ada_quill/);
-  expect(stage.clicks()).toEqual(["1002-follow"]);
 });

@@ -185,6 +185,20 @@ class Errand {
     });
   }
 
+  /** Gives every approval of a run the same answer until it ends, and returns what was asked. */
+  async answerAll(runId, answer) {
+    const asked = [];
+    await until(async () => {
+      const { approvals } = await this.api.approvals.listApprovals({});
+      for (const { id, action } of approvals.filter((one) => one.runId === runId)) {
+        asked.push(action.detail.value);
+        await this.api.approvals.answerApproval({ id, answer });
+      }
+      return (await this.findRun(runId))?.outcome;
+    });
+    return asked;
+  }
+
   /** The public API under a new token. */
   async apiAs({
     tenant = firstOwner.tenant,
