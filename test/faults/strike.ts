@@ -103,7 +103,11 @@ export function createStriker({ cluster, modelRelay, owner }) {
   async function hitModel({ kind }) {
     let isSprung = false;
     modelRelay.ambush("content_block_stop", kind).then(() => (isSprung = true));
-    await until(async () => isSprung || void (await owner.chat()), patienceMs);
+    // Amid the faults, one message can take longer than the patience, so look again after it.
+    await until(async () => {
+      if (!isSprung) await owner.chat();
+      return isSprung;
+    }, patienceMs);
   }
 
   return ({ name, ...chance }) => {
