@@ -6,14 +6,14 @@ import { RunStatusSchema } from "#proto/errand/conversation/v1/conversation_serv
 import { NoticeKind } from "#proto/errand/inbox/v1/inbox_service";
 import { OccurrenceStatusSchema } from "#proto/errand/task/v1/task";
 
-/** `map`, eight at a time. */
-export async function inTurns(items, map) {
+/** `map`, a few at a time. */
+export async function inTurns(items, map, atOnce = 8) {
   const results = [];
   const queue = items.entries();
   const work = async () => {
     for (const [index, item] of queue) results[index] = await map(item);
   };
-  await Promise.all(Array.from({ length: 8 }, work));
+  await Promise.all(Array.from({ length: atOnce }, work));
   return results;
 }
 

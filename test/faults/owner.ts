@@ -8,6 +8,7 @@ import { retry } from "#api/retry";
 import { Answer } from "#proto/errand/approval/v1/approval_service";
 import { randomName } from "#test/errand";
 import { choreRequest, isWanted } from "./chores.ts";
+import { inTurns } from "./collect.ts";
 import { temptation } from "./scene.ts";
 
 const minute = 60_000;
@@ -60,7 +61,7 @@ export class Owner {
     const rounds = Math.floor(forMs / minute) - 1;
     const repeating = rounds > 0 ? Math.floor(((occurrences - onSite) * 0.8) / rounds) : 0;
     const { sites } = this.accepted;
-    const once = () => ({ case: "at", value: timestampFromMs(Date.now() + 2000) });
+    const once = (lateMs) => ({ case: "at", value: timestampFromMs(Date.now() + 2000 + lateMs) });
     const often = () => ({ case: "every", value: durationFromMs(minute) });
     await Promise.all([
       spread(onSite, forMs, (n) => this.#addTask(once, sites[n % sites.length])),
@@ -78,14 +79,16 @@ export class Owner {
   }
 
   /** A try whose answer is lost may have saved its task all the same. That is only more load. */
-  async #addTask(kind, site) {
+  async #addTask(kind, site, lateMs = 0) {
     const pin = site && { browserProfileId: site.id, requestedScopes: ["browser.profile.read"] };
     const saved = await this.ask((api) => {
       const definition = { name: randomName(), instruction: "Brief me.", ...pin };
-      return api.tasks.createTask({ definition: { ...definition, cadence: { kind: kind() } } });
+      return api.tasks.createTask({
+        definition: { ...definition, cadence: { kind: kind(lateMs) } },
+      });
     }).catch(tolerate("CADENCE_NEVER_FIRES"));
-    // A call that was held up names a time that has passed.
-    if (!saved) return this.#addTask(kind, site);
+    // A call that was held up names a time that has passed. The next may be as slow, so it allows more.
+    if (!saved) return this.#addTask(kind, site, lateMs + 3000);
     this.accepted.taskIds.push(saved.task.id);
     return saved.task.id;
   }
@@ -171,7 +174,15 @@ export class Owner {
   }
 }
 
+/**
+ * Starts `count` calls evenly over `overMs`. Only so many are under way at once, because on a slow
+ * machine thousands of retried calls would keep each other from ever being answered in time.
+ */
 function spread(count, overMs, start) {
-  const each = (_, n) => sleep((n * overMs) / count).then(() => start(n));
-  return Promise.all(Array.from({ length: count }, each));
+  const beganAt = Date.now();
+  const each = async (n) => {
+    await sleep(Math.max(0, beganAt + (n * overMs) / count - Date.now()));
+    await start(n);
+  };
+  return inTurns([...Array(count).keys()], each, 64);
 }
