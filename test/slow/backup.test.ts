@@ -18,8 +18,8 @@ import { RunStatus } from "#proto/errand/conversation/v1/conversation_service";
 import { OccurrenceStatus } from "#proto/errand/task/v1/task";
 import { prepareErrand, reasonOf, runCli } from "#test/errand";
 import { checkFurnishings, furnish, startPeer } from "#test/furnished-home";
-import { call, lastResult, say } from "#test/mock-model";
-import { refIn } from "#test/staged-site";
+import { call, say } from "#test/mock-model";
+import { act } from "#test/staged-site";
 
 // One story, in order: a home is backed up mid-work, goes on working, and is restored elsewhere.
 const scratch = mkdtempSync(join(tmpdir(), "errand-test-"));
@@ -70,11 +70,7 @@ async function askToFollow(site) {
 test("a running home is backed up to a private file that gives nothing away", async () => {
   errand.model.script(
     call("read_site", { path: "/bo_reed" }),
-    (request) =>
-      call("act_on_page", {
-        action: "click",
-        ref: refIn(lastResult(request), "Follow back @bo_reed"),
-      }),
+    act("click", "Follow back @bo_reed"),
     say("Followed."),
   );
   const { site } = await errand.api.sites.getSite({ site: "x" });

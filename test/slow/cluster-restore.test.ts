@@ -3,9 +3,9 @@ import { expect, onTestFinished, test } from "vitest";
 import { Answer } from "#proto/errand/approval/v1/approval_service";
 import { RunStatus } from "#proto/errand/conversation/v1/conversation_service";
 import { reasonOf, startErrand } from "#test/errand";
-import { call, lastResult, say } from "#test/mock-model";
+import { call, say } from "#test/mock-model";
 import { scratchFolder } from "#test/scratch-folder";
-import { refIn } from "#test/staged-site";
+import { act } from "#test/staged-site";
 import {
   dumpDatabase,
   loadDatabase,
@@ -41,11 +41,7 @@ test("after a restore no service starts until the job has closed unfinished runs
 
   errand.model.script(
     call("read_site", { path: "/bo_reed" }),
-    (request) =>
-      call("act_on_page", {
-        action: "click",
-        ref: refIn(lastResult(request), "Follow back @bo_reed"),
-      }),
+    act("click", "Follow back @bo_reed"),
     say("Followed."),
   );
   const task = await errand.addTask({
